@@ -1,0 +1,59 @@
+# Every target builds what it needs: in .venv, or in the active conda environment if environment.yml made it.
+PYTHON ?= python3
+CONDA_IS_OURS := $(shell [ -n "$$CONDA_PREFIX" ] && cd / && "$$CONDA_PREFIX/bin/python" -c \
+	'import os, sys, perfnb; sys.exit(not os.path.samefile(perfnb.__path__[0], sys.argv[1]))' \
+	"$(CURDIR)/perfnb" 2>/dev/null && echo yes)
+
+ifeq ($(CONDA_IS_OURS),yes)
+PREFIX := $(CONDA_PREFIX)
+READY :=
+else
+PREFIX := $(CURDIR)/.venv
+READY := .venv/ready
+endif
+
+PY := "$(PREFIX)/bin/python"
+# This environment's "python3" kernel comes before any of that name that the user has installed.
+export JUPYTER_PATH := $(PREFIX)/share/jupyter
+# These reach the runner through the environment, so quotes and spaces in them need no escaping.
+export NB SIZE PARAMS
+RUNNER_OPTIONS = --only "$$NB" --size "$$SIZE" --params "$$PARAMS"
+
+.PHONY: help setup run-all publish lab test lint bench
+
+help:
+	@echo "make run-all   execute the notebooks into build/   [NB=05] [SIZE=full] [PARAMS=\"name=value ...\"]"
+	@echo "make publish   the same, then refresh the outputs committed in notebooks/"
+	@echo "make lab       open the notebooks in JupyterLab"
+	@echo "make test      run the tests"
+	@echo "make lint      run ruff and mypy"
+	@echo "make bench     check the timer's speed and error rates"
+	@echo "make setup     only install"
+
+setup: $(READY)
+
+.venv/ready: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("perfnb needs Python 3.11 or newer: make PYTHON=/path/to/python")'
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[notebook,lab,frameworks,dev]"
+	@touch $@
+
+run-all: $(READY)
+	@$(PY) -m perfnb.notebooks $(RUNNER_OPTIONS)
+
+publish: $(READY)
+	@$(PY) -m perfnb.notebooks --publish $(RUNNER_OPTIONS)
+
+lab: $(READY)
+	$(PY) -m jupyterlab --notebook-dir=. --LabApp.default_url=/lab/tree/notebooks
+
+test: $(READY)
+	$(PY) -m pytest
+
+lint: $(READY)
+	$(PY) -m ruff check
+	$(PY) -m ruff format --check
+	$(PY) -m mypy
+
+bench: $(READY)
+	$(PY) benchmarks/verdicts.py
