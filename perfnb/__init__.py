@@ -1,0 +1,9 @@
+"""Quick, trustworthy timing comparisons. Start with `compare`."""
+
+from .claims import Claim, verdicts
+from .comparison import compare
+from .sweeps import sweep
+from .timing.records import Measured
+from .variant import Variant
+
+__all__ = ["Claim", "Measured", "Variant", "compare", "sweep", "verdicts"]

@@ -1,0 +1,191 @@
+"""What a thread claims, judged against a measurement. The rule is in docs/claims.md."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+from . import machine
+from .result import Row
+from .views import numbers
+from .views.page import Link, Page, Shown
+
+Outcome = Literal["reproduced", "not reproduced", "inconclusive", "not testable here"]
+
+MIME_TYPE = "application/vnd.perfnb.verdicts+json"
+SHORTFALL = 1.25  # another machine may show this much less of an effect, and still be showing the same thing
+NO_DIFFERENCE = 1.1
+ACCELERATORS = {"cuda": "an NVIDIA GPU", "metal": "an Apple GPU"}
+SYSTEMS = {"linux": "Linux", "macos": "macOS", "windows": "Windows"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """One statement of a report.
+
+    reported: the variant's time / the baseline's (5 for "5× slower", 1/4 for "4× faster"); "slower", "faster" or
+        "same" where the report gives no figure; None for a statement that is simply true or false.
+    needs: what the claim is about, and so can only be judged on: "cuda", "metal", a system ("macos", "linux"),
+        a chip ("Apple M1") or a release ("jax==0.4.26"); or several of these.
+    """
+
+    text: str
+    _: KW_ONLY
+    reported: float | Literal["slower", "faster", "same"] | None = None
+    source: str = ""
+    needs: str | Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        reported = self.reported
+        if reported not in (None, "slower", "faster", "same") and (
+            isinstance(reported, str) or not 0 < reported < math.inf
+        ):
+            raise ValueError(f'reported must be a positive ratio, "slower", "faster" or "same", not {reported!r}.')
+
+    def judge(self, evidence: Row | bool | None = None, *, note: str = "") -> Judgement:
+        """Judge the claim from a result's row, or from a plain observation. None means that nothing was measured.
+
+        `note` says what was observed, or why nothing could be.
+        """
+        row = evidence if isinstance(evidence, Row) else None
+        if row is None and evidence is not None and type(evidence).__name__ != "bool":
+            raise TypeError(f'judge takes one row, such as result["name"], not a {type(evidence).__name__}.')
+        if row is not None and (row.name == row.baseline or self.reported is None):
+            raise ValueError("To judge a row, give the claim reported=, and pass a row other than the baseline's.")
+        measured = "; ".join(filter(None, [numbers.ratio(row) if row else "", note]))
+
+        needs = [self.needs] if isinstance(self.needs, str) else self.needs
+        if missing := [reason for need in needs if (reason := _unmet(need, row))]:
+            instead = f"{measured}, measured instead on {_stand_in(needs, row)}" if row else measured
+            return Judgement(self, "not testable here", f"needs {' and '.join(missing)}", instead)
+        if evidence is None:
+            return Judgement(self, "not testable here", note or "nothing was measured", "")
+        if row is None:
+            return Judgement(self, "reproduced" if evidence else "not reproduced", "", measured)
+        return Judgement(self, *self._weigh(row), measured)
+
+    def _weigh(self, row: Row) -> tuple[Outcome, str]:
+        if row.outputs_differ:
+            return "inconclusive", "the variants gave different answers"
+        if not row.has_interval and row.verdict == "inconclusive":
+            return "inconclusive", "too few rounds"
+        if self.reported in ("same", 1):
+            if 1 / NO_DIFFERENCE <= row.low and row.high <= NO_DIFFERENCE:
+                return "reproduced", "within 10%"
+            if row.low > NO_DIFFERENCE or row.high < 1 / NO_DIFFERENCE:
+                return "not reproduced", "they differ by more than 10%"
+            return "inconclusive", "the interval allows a difference of 10%, and none"
+        if isinstance(self.reported, str):
+            if row.verdict in (self.reported, "inconclusive"):
+                return ("inconclusive", "the interval allows either") if row.verdict == "inconclusive" else ("reproduced", "")
+            return "not reproduced", "no difference" if row.verdict == "same" else "the opposite direction"
+        assert self.reported is not None
+        return _weigh_ratio(self.reported, row)
+
+
+def _weigh_ratio(reported: float, row: Row) -> tuple[Outcome, str]:
+    direction = "slower" if reported > 1 else "faster"
+    # Turn a speed-up over, so that the claimed effect is above 1 either way.
+    claimed, ratio, low, high = (
+        (reported, row.ratio, row.low, row.high) if reported > 1 else (1 / x for x in (reported, row.ratio, row.high, row.low))
+    )
+    enough = max(claimed / SHORTFALL, math.sqrt(claimed))
+    sizes = f"{numbers.rounded(ratio)}× where {numbers.rounded(claimed)}× was reported"
+    if low >= enough:
+        return "reproduced", f"and larger: {sizes}" if low > claimed * SHORTFALL else ""
+    if high >= enough:
+        return "inconclusive", "the interval allows both the reported effect and a much smaller one"
+    if row.verdict == direction:
+        return "not reproduced", f"the same direction, but {sizes}"
+    return "not reproduced", "no clear difference" if row.verdict in ("same", "inconclusive") else "the opposite direction"
+
+
+def _is_release(need: str) -> bool:
+    return bool(re.search("[<>=]", need))
+
+
+def _unmet(need: str, row: Row | None) -> str:
+    """The need in words, if this measurement does not meet it."""
+    key = need.lower()
+    if key in ACCELERATORS:
+        is_there = machine.nvidia_gpus() if key == "cuda" else machine.has_metal()
+        return "" if is_there and (row is None or row.device != "cpu") else ACCELERATORS[key]
+    if key in SYSTEMS:
+        return "" if machine.system() == SYSTEMS[key] else SYSTEMS[key]
+    if _is_release(need):
+        from packaging.requirements import Requirement
+
+        wanted = Requirement(need)
+        installed = machine.version(wanted.name)
+        return "" if installed and wanted.specifier.contains(installed, prereleases=True) else need
+    # Whole words, so that "M1" is not found in "M10".
+    chips = (machine.cpu(), *machine.nvidia_gpus())
+    return "" if any(re.search(rf"\b{re.escape(need)}\b", chip, re.IGNORECASE) for chip in chips) else need
+
+
+def _stand_in(needs: Sequence[str], row: Row) -> str:
+    """What was really measured."""
+    packages = [re.split("[<>=!~ ]", need)[0] for need in needs if _is_release(need)]
+    hardware = machine.describe()["GPU"] if row.device == "gpu" else f"the CPU ({machine.cpu()}, {machine.system()})"
+    return " with ".join([hardware, *(f"{name} {machine.version(name) or 'absent'}" for name in packages)])
+
+
+@dataclass(frozen=True, repr=False)
+class Judgement(Shown):
+    claim: Claim
+    verdict: Outcome
+    reason: str
+    measured: str
+
+    def _page(self) -> Page:
+        return Verdicts((self,), {})._page()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        return Verdicts((self,), {})._repr_mimebundle_()
+
+
+@dataclass(frozen=True, repr=False)
+class Verdicts(Shown):
+    judgements: tuple[Judgement, ...]
+    machine: dict[str, str]
+
+    def _records(self) -> list[dict[str, str]]:
+        return [
+            {
+                "claim": each.claim.text,
+                "source": each.claim.source,
+                "reported": numbers.reported(each.claim.reported),
+                "measured": each.measured,
+                "verdict": each.verdict,
+                "reason": each.reason,
+            }
+            for each in self.judgements
+        ]
+
+    def _page(self) -> Page:
+        rows = [
+            [
+                Link(record["claim"], record["source"]),
+                record["reported"],
+                record["measured"],
+                record["verdict"],
+                record["reason"],
+            ]
+            for record in self._records()
+        ]
+        notes = ["; ".join(f"{name}: {value}" for name, value in self.machine.items())] if self.machine else []
+        return Page("", ["Claim", "Reported", "Measured here", "Verdict", "Why"], rows, notes, strong_column=3)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
+        """The verdicts travel in the notebook's output, where the runner reads them."""
+        return {MIME_TYPE: {"verdicts": self._records(), "machine": self.machine}}
+
+
+def verdicts(*judgements: Judgement, packages: Sequence[str] = ()) -> Verdicts:
+    """A notebook's closing table: each claim beside its measurement, then the machine and these packages' versions."""
+    if not all(isinstance(each, Judgement) for each in judgements):
+        raise TypeError("verdicts takes judged claims, each from Claim(...).judge(row).")
+    return Verdicts(judgements, machine.describe(*packages))

@@ -1,0 +1,119 @@
+"""Rounds of short batches in random order, until each variant has its verdict."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+from . import stats
+from .options import PERIOD, Options
+from .timing import clock
+from .timing.records import Sample
+
+SHORTEST_BATCH = 1e-3  # a thousand times the clock's own cost, yet mostly inside one time slice of the scheduler
+LONGEST_BATCH = 1e-2
+MOST_UPKEEP = 1e-2  # of copying per batch, which also bounds the memory that fresh arguments take
+MOST_CALLS = 1_000_000
+BUDGET_PER_VARIANT = 3.0
+COSTLY_ROUND = 0.4  # from here on, three clear rounds are worth more than an interval
+WIDE = 1.2  # high / low of an interval that deserves some more time, even with a verdict
+
+
+class Runner(Protocol):
+    """One variant, in this process or another."""
+
+    def sample(self, calls: int) -> Sample: ...
+
+
+def batches(samples: Sequence[Sample]) -> list[stats.Batch]:
+    return [stats.Batch(sample.calls, sample.seconds) for sample in samples]
+
+
+class Sampler:
+    """Fills `samples` round by round, so that what it holds is whole whenever it is interrupted."""
+
+    def __init__(self, runners: Mapping[str, Runner], options: Options, show: Callable[[str], None]) -> None:
+        self.samples: dict[str, list[Sample]] = {name: [] for name in runners}
+        self._runners, self._options, self._show = runners, options, show
+        self._baseline = next(iter(runners))
+        self._budget = options.budget or BUDGET_PER_VARIANT * len(runners)
+        self._calls = dict.fromkeys(runners, 1)
+        self._batch_seconds = SHORTEST_BATCH
+        self._random = random.Random()  # its own, which leaves the user's seeded sequence alone
+
+    def run(self) -> None:
+        start = clock.now()
+        unsettled = list(self._runners)[1:] or [self._baseline]
+        rounds = next_check = 0
+        while unsettled:
+            rounds += 1
+            names = list(dict.fromkeys([self._baseline, *unsettled]))
+            self._random.shuffle(names)
+            taken = {name: self._take(name, rounds) for name in names}
+            for name, sample in taken.items():
+                self.samples[name].append(sample)
+            self._resize(taken)
+            elapsed = clock.now() - start
+            if rounds >= next_check or elapsed > self._budget:
+                next_check = rounds + 1 + rounds // 16  # so that judging stays linear in the rounds
+                unsettled = [name for name in unsettled if not self._is_settled(name, elapsed)]
+
+    def _take(self, name: str, round_number: int) -> Sample:
+        self._show(f"round {round_number}: {name}")
+        runner = self._runners[name]
+        sample = runner.sample(self._calls[name])
+        if round_number == 1:
+            if sample.compilations and sample.wall < COSTLY_ROUND:  # a second call may bring new types, and compile
+                sample = runner.sample(sample.calls)
+            while (calls := self._fitting_calls(sample)) > 2 * sample.calls:
+                sample = runner.sample(calls)
+        return sample
+
+    def _fitting_calls(self, sample: Sample) -> int:
+        growth = min(self._batch_seconds / max(sample.wall, 1e-9), MOST_UPKEEP / max(sample.upkeep, 1e-9), 10)
+        return max(1, min(round(sample.calls * growth), MOST_CALLS))
+
+    def _resize(self, taken: Mapping[str, Sample]) -> None:
+        """Give all batches about the same length. Sizes settle early, so a slow call cannot shrink its own share."""
+        if len(self.samples[self._baseline]) > 3:
+            return
+        slowest = max(sample.wall / sample.calls for sample in taken.values())
+        waited = max(sample.waited for sample in taken.values())
+        self._batch_seconds = max(self._batch_seconds, min(slowest / 4, LONGEST_BATCH), waited / 4)
+        for name in taken:
+            quickest = min(self.samples[name], key=lambda sample: sample.wall / sample.calls)
+            scale = taken[name].calls / quickest.calls
+            self._calls[name] = self._fitting_calls(
+                taken[name]._replace(wall=quickest.wall * scale, upkeep=quickest.upkeep * scale)
+            )
+
+    def _is_settled(self, name: str, elapsed: float) -> bool:
+        options, other = self._options, self.samples[name]
+        baseline = self.samples[self._baseline][: len(other)]
+        rounds = len(other)
+        calls = min(sum(sample.calls for sample in side) for side in (baseline, other))
+        if options.budget and elapsed > options.budget:
+            return True
+        if rounds < 3 or calls < (options.min_calls or 0):
+            return False
+
+        round_seconds = min(a.wall + a.upkeep + b.wall + b.upkeep for a, b in zip(baseline, other, strict=True))
+        if rounds < stats.ENOUGH_PAIRS and round_seconds < COSTLY_ROUND:
+            return False
+        if rounds >= stats.ENOUGH_PAIRS and elapsed > self._budget:
+            return True
+        # Slow calls would take minutes to show a rare cost, so for them it takes min_calls to ask for that.
+        can_see_rare_costs = round_seconds * rounds / calls * PERIOD < self._budget and not options.min_calls
+        if can_see_rare_costs and calls < PERIOD:
+            return False
+        if name == self._baseline:
+            return True
+
+        found = stats.estimate(batches(baseline), batches(other), options.period)
+        if stats.verdict(found, options.margin) == "inconclusive":
+            return False
+        if found.high / found.low < WIDE or rounds < stats.ENOUGH_PAIRS:
+            return True
+        # A cost paid on every Nth call is weighed to 15% once it has come about four times.
+        if found.uneven and can_see_rare_costs and calls < 4 * PERIOD:
+            return False
+        return elapsed > self._budget / 10

@@ -1,0 +1,27 @@
+"""The raw record of one variant in one comparison."""
+
+from dataclasses import dataclass
+
+from .timing.records import Profile, Sample
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    profile: Profile
+    samples: tuple[Sample, ...]  # one per round, from the first round on
+
+    @property
+    def calls(self) -> int:
+        return sum(sample.calls for sample in self.samples)
+
+    @property
+    def cores(self) -> float:
+        """How many cores it kept busy, on average."""
+        wall = sum(sample.wall for sample in self.samples)
+        return sum(sample.cpu for sample in self.samples) / wall if wall else 0
+
+    @property
+    def is_threaded(self) -> bool:
+        """Whether other threads did a real share of its work, which shows even when load leaves it one core."""
+        return sum(sample.helped for sample in self.samples) > 0.2 * sum(sample.cpu for sample in self.samples) > 0

@@ -1,0 +1,96 @@
+"""From paired samples to a ratio, its interval and a verdict. Pure functions of numbers; see docs/method.md."""
+
+import functools
+import math
+import statistics
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+Verdict = Literal["faster", "slower", "same", "inconclusive"]
+
+ENOUGH_PAIRS = 8  # the fewest for which a 95% interval that may be checked after every pair exists
+CLEAR_RATIO = 3  # with fewer pairs, every one must show this much
+LAYOUT = 1.015  # two compiled copies of one function differ by this much, however long they are timed
+AGREEMENT = 1.02  # a median this close to the ratio of totals hides nothing
+SLACK = 1.03  # how far an interval may reach across the margin
+
+
+class Batch(NamedTuple):
+    calls: int
+    seconds: float
+
+
+class Estimate(NamedTuple):
+    ratio: float
+    low: float
+    high: float
+    pairs: int
+    uneven: bool = False  # some batches cost much more than the typical one
+
+
+@functools.cache
+def outer_rank(count: int) -> int:
+    """How many of `count` sorted values lie outside the median's interval on each side, or -1 if there is none.
+
+    At the true median, each value is above it like a fair coin. The likelihood ratio of "a coin of unknown bias" to
+    the fair one is a martingale, so it ever reaches 20 with probability at most 1/20 (Ville's inequality). This is the
+    beta-binomial mixture of Howard and Ramdas, arXiv 1906.09712, with a uniform prior.
+    """
+
+    def is_rejected(above: int) -> bool:
+        log_beta = math.lgamma(above + 1) + math.lgamma(count - above + 1) - math.lgamma(count + 2)
+        return count * math.log(2) + log_beta >= math.log(20)
+
+    return next((above for above in range(count // 2, -1, -1) if is_rejected(above)), -1)
+
+
+def without_one_stall(batches: Sequence[Batch], period: int) -> list[Batch]:
+    """Cut the slowest batch down to the next, once a cost that recurs within `period` calls must have come twice."""
+    kept = list(batches)
+    if len(kept) >= ENOUGH_PAIRS:
+        *_, runner_up, slowest = sorted(range(len(kept)), key=lambda index: mean([kept[index]]))
+        if sum(batch.calls for batch in kept) - kept[slowest].calls >= 2 * period:
+            kept[slowest] = Batch(kept[slowest].calls, kept[slowest].calls * mean([kept[runner_up]]))
+    return kept
+
+
+def mean(batches: Sequence[Batch]) -> float:
+    """Seconds per call."""
+    return sum(batch.seconds for batch in batches) / sum(batch.calls for batch in batches)
+
+
+def estimate(baseline: Sequence[Batch], other: Sequence[Batch], period: int) -> Estimate:
+    """The ratio of `other`'s time to `baseline`'s. Batches at the same position ran in the same round."""
+    pairs = min(len(baseline), len(other))
+    baseline, other = baseline[:pairs], other[:pairs]
+    ratios = sorted(b.seconds / b.calls * a.calls / a.seconds for a, b in zip(baseline, other, strict=True))
+    ratio = math.exp(statistics.median(map(math.log, ratios)))
+    rank = max(outer_rank(pairs), 0)
+    low, high = ratios[rank], ratios[-1 - rank]
+
+    baseline, other = without_one_stall(baseline, period), without_one_stall(other, period)
+    total = mean(other) / mean(baseline)
+    uneven = not 1 / AGREEMENT <= total / ratio <= AGREEMENT
+    if uneven:
+        # The median misses a cost that only some batches pay. Long blocks of rounds each hold their share of it.
+        count = min(ENOUGH_PAIRS, pairs)
+        cuts = [slice(pairs * block // count, pairs * (block + 1) // count) for block in range(count)]
+        blocks = [mean(other[cut]) / mean(baseline[cut]) for cut in cuts]
+        ratio, low, high = total, min(*blocks, total), max(*blocks, total)
+    allowance = LAYOUT if pairs >= ENOUGH_PAIRS else 1
+    return Estimate(ratio, min(low, ratio) / allowance, max(high, ratio) * allowance, pairs, uneven)
+
+
+def verdict(found: Estimate, margin: float) -> Verdict:
+    edge = 1 + margin
+    if found.pairs < ENOUGH_PAIRS:
+        clear = max(CLEAR_RATIO, edge)
+        return "slower" if found.low > clear else "faster" if found.high < 1 / clear else "inconclusive"
+    near = max(1, edge / SLACK)
+    if found.ratio > edge and found.low > near:
+        return "slower"
+    if found.ratio < 1 / edge and found.high < 1 / near:
+        return "faster"
+    if 1 / edge <= found.ratio <= edge and 1 / (edge * SLACK) < found.low and found.high < edge * SLACK:
+        return "same"
+    return "inconclusive"

@@ -1,0 +1,175 @@
+"""`sweep`: one comparison at each point of a grid, and where the ranking changes."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import itertools
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from .comparison import measure
+from .diagnostics import Diagnostic
+from .options import Options
+from .progress import Progress
+from .result import Result
+from .variant import Function, Variant, Variants, check_setup, misfit, named
+from .views import text
+from .views.page import Page, Shown
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+MOST_POINTS = 10_000
+
+
+class Point(NamedTuple):
+    values: dict[str, Any]
+    result: Result
+
+
+class Crossover(NamedTuple):
+    """`winner` is slower than `loser` where the parameter is `before`, and faster where it is `after`."""
+
+    parameter: str
+    before: Any
+    after: Any
+    winner: str
+    loser: str
+    fixed: dict[str, Any]  # the other parameters
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sweep(Shown):
+    points: tuple[Point, ...]
+    interrupted: bool = False
+
+    def __iter__(self) -> Iterator[Point]:
+        return iter(self.points)
+
+    def __len__(self) -> int:
+        return len(self.points)
+
+    def at(self, **values: Any) -> Result:
+        """The comparison at one point, such as `at(n=1000)`."""
+        found = [point.result for point in self if all(point.values.get(key) == values[key] for key in values)]
+        if len(found) != 1:
+            raise KeyError(f"{len(found)} points match {text.point(values)}. One is {text.point(self.points[0].values)}.")
+        return found[0]
+
+    @property
+    def parameter(self) -> str:
+        """The first parameter, along which lines are drawn and crossovers are sought."""
+        return next(iter(self.points[0].values))
+
+    @property
+    def diagnostics(self) -> tuple[Diagnostic, ...]:
+        """Each kind once per variant, with the points at which it came up."""
+        groups: dict[tuple[str, str], list[tuple[Point, Diagnostic]]] = {}
+        for point in self:
+            for each in point.result.diagnostics:
+                groups.setdefault((each.kind, each.variant), []).append((point, each))
+        merged = []
+        for (point, first), *others in groups.values():
+            more = f" and {len(others)} more point{'s' * (len(others) > 1)}" if others else ""
+            merged.append(dataclasses.replace(first, message=f"At {text.point(point.values)}{more}, {first.message}"))
+        return tuple(merged)
+
+    def lines(self) -> list[tuple[dict[str, Any], list[Point]]]:
+        """The points along the first parameter, for each setting of the others."""
+        lines: dict[str, tuple[dict[str, Any], list[Point]]] = {}
+        for point in self:
+            fixed = dict(list(point.values.items())[1:])
+            lines.setdefault(repr(fixed), (fixed, []))[1].append(point)
+        return list(lines.values())
+
+    @functools.cached_property
+    def crossovers(self) -> tuple[Crossover, ...]:
+        """Where two variants change places, with a verdict on both sides."""
+        found = []
+        for fixed, points in self.lines():
+            for first, second in itertools.combinations([row.name for row in points[0].result], 2):
+                verdicts = [(p.values[self.parameter], p.result.row(second, against=first).verdict) for p in points]
+                decided = [(value, verdict) for value, verdict in verdicts if verdict in ("faster", "slower")]
+                for (before, was), (after, now) in itertools.pairwise(decided):
+                    if was != now:
+                        winner, loser = (second, first) if now == "faster" else (first, second)
+                        found.append(Crossover(self.parameter, before, after, winner, loser, fixed))
+        return tuple(found)
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per point and variant."""
+        import pandas as pd
+
+        frames = [point.result.to_frame() for point in self]
+        grid = pd.DataFrame([point.values for point in self for _ in point.result])
+        return grid.join(pd.concat(frames, ignore_index=True), lsuffix=" (parameter)")
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Time per call along the first parameter, and beneath it the ratio to the baseline. Returns the upper axes."""
+        from .views import plots
+
+        return plots.sweep(self, ax)
+
+    def _page(self) -> Page:
+        return text.sweep_page(self)
+
+
+def sweep(
+    variants: Variants, setup: Function | None = None, *, over: Mapping[str, Iterable[Any]], **options: Any
+) -> Sweep:
+    """Compare the variants at every combination of the values in `over`.
+
+    Each `setup` is called with the point's values by name; with no `setup`, the values are the arguments.
+    The options are those of `compare`, and apply to each point.
+    """
+    check_setup(setup)
+    if unknown := options.keys() - {field.name for field in dataclasses.fields(Options)}:
+        raise TypeError(f"sweep has no option {min(unknown)!r}. Its options are those of compare.")
+    by_name, settings, grid = named(variants), Options(**options), _grid(over)
+    points: list[Point] = []
+    with Progress() as progress:
+        for number, values in enumerate(grid, 1):
+            progress.prefix = f"point {number} of {len(grid)}, "
+            try:
+                result = measure(_at(by_name, setup, values), None, settings, progress)
+            except KeyboardInterrupt:
+                if not points:
+                    raise
+                return Sweep(tuple(points), interrupted=True)
+            except Exception as error:
+                error.add_note(f"At {text.point(values)}.")
+                raise
+            points.append(Point(values, result))
+            if result.interrupted:
+                return Sweep(tuple(points), interrupted=True)
+    return Sweep(tuple(points))
+
+
+def _grid(over: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
+    example = 'over={"n": [10, 1000]}'
+    if not isinstance(over, Mapping) or not over:
+        raise TypeError(f"over must give each parameter's name and values, as in {example}.")
+    axes = []
+    for name, values in over.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise TypeError(f"over[{name!r}] must be a list of values, as in {example}.")
+        axes.append(list(itertools.islice(values, MOST_POINTS + 1)))
+        if not axes[-1]:
+            raise ValueError(f"over[{name!r}] has no values.")
+    if math.prod(map(len, axes)) > MOST_POINTS:
+        raise ValueError(f"The grid has more points than the limit of {MOST_POINTS:,}.")
+    return [dict(zip(over, values, strict=True)) for values in itertools.product(*axes)]
+
+
+def _at(variants: Mapping[str, Variant], default: Function | None, values: dict[str, Any]) -> dict[str, Variant]:
+    """The variants with their setups bound to one point. Those that shared a setup still do."""
+    bound: dict[int, Function] = {id(None): lambda: tuple(values.values())}
+    for setup in filter(None, (variant.setup or default for variant in variants.values())):
+        if reason := misfit(setup, **values):
+            raise TypeError(f"setup must take {', '.join(values)} by name, but it {reason}.")
+        bound[id(setup)] = functools.partial(setup, **values)
+    return {name: dataclasses.replace(each, setup=bound[id(each.setup or default)]) for name, each in variants.items()}

@@ -1,0 +1,212 @@
+"""All that perfnb knows of each array framework. None is imported here: a framework counts once the user has."""
+
+import os
+import sys
+from typing import Any, Callable, Dict, List, Optional, Sequence
+
+
+class Framework:
+    module = ""
+    array_class = ""
+    lazy = True  # a call may return before its arrays are computed
+
+    def __init__(self, library: Any) -> None:
+        self.library = library
+        self.array_type: Any = getattr(library, self.array_class)
+
+    def finish(self, arrays: Sequence[Any]) -> None:
+        """Return when these arrays are computed."""
+
+    def drain(self) -> None:
+        """Return when the device has nothing queued, results that nobody kept included."""
+
+    def to_numpy(self, array: Any) -> Any:
+        return sys.modules["numpy"].asarray(array)
+
+    def state(self, array: Any) -> Any:
+        """Something picklable that changes when the array does."""
+        return self.to_numpy(array)
+
+    def dtype(self, array: Any) -> str:
+        return str(array.dtype).rpartition(".")[2]
+
+    def device(self, array: Any) -> str:
+        return "cpu"
+
+    def sees_no_gpu(self) -> bool:
+        """Whether the framework has only the CPU without having been told so."""
+        return False
+
+    def compilations(self) -> int:
+        """A count that rises with each compilation."""
+        return 0
+
+
+class NumPy(Framework):
+    module, array_class, lazy = "numpy", "ndarray", False
+
+    def __init__(self, library: Any) -> None:
+        super().__init__(library)
+        self.array_type = (library.ndarray, library.generic)
+
+    def to_numpy(self, array: Any) -> Any:
+        if hasattr(array, "filled") and array.dtype.kind in "fiub":  # what lies under a mask is not part of the answer
+            return array.astype(float).filled(float("nan"))
+        return super().to_numpy(array)
+
+
+class Jax(Framework):
+    module, array_class = "jax", "Array"
+
+    def __init__(self, library: Any) -> None:
+        super().__init__(library)
+        self._compilations = 0
+        self._marker: Optional[Callable[[], Any]] = None
+        library.monitoring.register_event_duration_secs_listener(self._count)
+
+    def _count(self, event: str, _seconds: float, **_: Any) -> None:
+        self._compilations += event.endswith("backend_compile_duration")
+
+    def finish(self, arrays: Sequence[Any]) -> None:
+        for array in arrays:
+            if not array.is_deleted():  # donated to a later call
+                array.block_until_ready()
+
+    def drain(self) -> None:
+        # JAX has no device-wide wait, but a device runs its queue in order, so a tiny last job serves as one.
+        if self._marker is None:
+            if not getattr(sys.modules.get("jax._src.xla_bridge"), "_backends", True):
+                return  # imported but unused: starting a backend would claim the GPU's memory
+            counted = self._compilations
+            add, zero = self.library.jit(lambda x: x + 1), self.library.device_put(0)
+            self._marker = lambda: add(zero).block_until_ready()
+            self._marker()
+            self._compilations = counted
+        self._marker()
+
+    def to_numpy(self, array: Any) -> Any:
+        if self.dtype(array).startswith("key"):
+            array = self.library.random.key_data(array)
+        return super().to_numpy(array.astype("float32") if "bfloat" in self.dtype(array) else array)
+
+    def state(self, array: Any) -> Any:
+        return id(array), array.is_deleted()  # immutable, until donated
+
+    def device(self, array: Any) -> str:
+        return "" if array.is_deleted() else str(next(iter(array.devices())).platform).lower().replace("metal", "gpu")
+
+    def sees_no_gpu(self) -> bool:
+        asked = self.library.config.jax_platforms or os.environ.get("JAX_PLATFORM_NAME")
+        return bool(self.library.default_backend() == "cpu" and asked != "cpu")
+
+    def compilations(self) -> int:
+        return self._compilations
+
+
+class Mlx(Framework):
+    module, array_class = "mlx.core", "array"
+
+    def finish(self, arrays: Sequence[Any]) -> None:
+        self.library.eval(*arrays)
+
+    def drain(self) -> None:
+        self.library.synchronize()
+
+    def to_numpy(self, array: Any) -> Any:
+        __import__("numpy")  # MLX does not import it
+        return super().to_numpy(array.astype(self.library.float32) if "bfloat" in self.dtype(array) else array)
+
+    def device(self, array: Any) -> str:
+        # An MLX array belongs to no device; operations do.
+        return "cpu" if self.library.default_device() == self.library.cpu else "gpu"
+
+    def sees_no_gpu(self) -> bool:
+        backends = [getattr(self.library, name, None) for name in ("metal", "cuda")]
+        return not any(backend and backend.is_available() for backend in backends)
+
+
+class Torch(Framework):
+    module, array_class = "torch", "Tensor"
+
+    def finish(self, arrays: Sequence[Any]) -> None:
+        for device in {array.device for array in arrays}:
+            if device.type == "mps":
+                self.library.mps.synchronize()
+            elif device.type in ("cuda", "xpu"):
+                getattr(self.library, device.type).synchronize(device)
+
+    def drain(self) -> None:
+        if self.library.cuda.is_initialized():
+            self.library.cuda.synchronize()
+        if sys.platform == "darwin" and self.library.backends.mps.is_available():
+            self.library.mps.synchronize()
+
+    def to_numpy(self, array: Any) -> Any:
+        array = array.detach().cpu()
+        if array.layout != self.library.strided:
+            array = array.to_dense()
+        if array.is_floating_point() and array.element_size() < 4:  # NumPy has no bfloat16
+            array = array.float()
+        return array.resolve_conj().numpy()
+
+    def state(self, array: Any) -> Any:
+        grad = array.grad if array.is_leaf else None  # backward() adds to it
+        return self.to_numpy(array), None if grad is None else self.to_numpy(grad)
+
+    def device(self, array: Any) -> str:
+        return "cpu" if array.device.type == "cpu" else "gpu"
+
+    def sees_no_gpu(self) -> bool:
+        return not self.library.cuda.is_available()
+
+    def compilations(self) -> int:
+        dynamo = sys.modules.get("torch._dynamo.utils")
+        return int(dynamo.counters["stats"]["unique_graphs"]) if dynamo else 0
+
+
+class MxNet(Framework):
+    module, array_class = "mxnet.ndarray", "NDArray"
+
+    def finish(self, arrays: Sequence[Any]) -> None:
+        for array in arrays:
+            array.wait_to_read()
+
+    def drain(self) -> None:
+        self.library.waitall()
+
+    def to_numpy(self, array: Any) -> Any:
+        return array.asnumpy()
+
+    def dtype(self, array: Any) -> str:
+        return str(sys.modules["numpy"].dtype(array.dtype))
+
+    def device(self, array: Any) -> str:
+        return "gpu" if array.context.device_type == "gpu" else "cpu"
+
+
+_loaded: Dict[str, Framework] = {}
+_by_type: Dict[type, Optional[Framework]] = {}
+
+
+def loaded() -> List[Framework]:
+    for kind in (NumPy, Jax, Mlx, Torch, MxNet):
+        if kind.module not in _loaded and hasattr(sys.modules.get(kind.module), kind.array_class):
+            _loaded[kind.module] = kind(sys.modules[kind.module])
+    return list(_loaded.values())
+
+
+def owner(value: Any) -> Optional[Framework]:
+    """The framework whose array this is, if it is one."""
+    kind = type(value)
+    if kind not in _by_type:
+        _by_type[kind] = next((each for each in loaded() if isinstance(value, each.array_type)), None)
+    return _by_type[kind]
+
+
+def drain() -> None:
+    for framework in loaded():
+        framework.drain()
+
+
+def compilations() -> int:
+    return sum(framework.compilations() for framework in loaded())

@@ -1,0 +1,187 @@
+"""Runs one variant in this process."""
+
+import inspect
+import itertools
+from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
+
+from . import clock, finishing, frameworks, threads, trees
+from .inputs import Args, Inputs, captured, fingerprint
+from .records import Measured, Profile, Sample
+
+FLOAT_TYPES = ("bfloat16", "float16", "float32", "complex64", "float64", "complex128")  # from the least precise
+LONG_CALL = 0.05  # beside this, waking a thread pool costs nothing
+
+
+class LocalRunner:
+    """Call `first_call` once, then `sample` as often as needed."""
+
+    def __init__(
+        self,
+        fn: Callable[..., Any],
+        inputs: Inputs,
+        pools: threads.Pools,
+        stateful: bool = False,
+        finish: Union[Callable[[Any], Any], bool, None] = None,
+    ) -> None:
+        self._fn, self._inputs, self._pools, self._stateful, self._finish = fn, inputs, pools, stateful, finish
+        self._own_threads: Set[str] = set()
+        self._distrusted = False
+
+    def first_call(self, keep_answer: bool) -> Any:
+        """Time the first call and learn from it how to run the rest. Returns the answer, in plain form."""
+        trial = args, before = self._inputs.lend()
+        captured_before = {} if self._stateful else captured(self._fn)
+        frameworks.drain()
+        self._pools.look()
+        self._pools.wait(self._own_threads)
+        read: Dict[int, List[Any]] = {}
+        with clock.Stopwatch() as watch:
+            returned = self._fn(*args)
+            output = _value(returned)
+            if callable(self._finish):
+                self._finish(output)
+            elif self._finish is not False:
+                read = finishing.finish_everything(output, args)
+        self._own_threads |= self._pools.look()
+        if inspect.iscoroutine(output):
+            output.close()
+            raise TypeError("The variant returns a coroutine, which has not run. Wrap the call in asyncio.run(...).")
+
+        changed = self._stateful or fingerprint(args) != before
+        self._inputs.take_back(None if changed else trial)
+        self._args = args if self._stateful else None
+        self._reports = isinstance(returned, Measured)
+        self._finisher = self._choose_finisher(output, read, args if changed else ())
+        self._is_short = watch.wall < LONG_CALL
+        answer = output
+        if output is None and changed:  # the answer of an in-place operation is what it changed
+            answer = self._changed(args)
+        self.profile = Profile(
+            first_call=(returned.seconds if self._reports else None) or max(watch.seconds, 1e-9),
+            mutates=changed and not self._stateful,
+            mutates_captured=_overwritten(captured_before, captured(self._fn) if captured_before else {}),
+            **_describe((answer, read), args),
+        )
+        if keep_answer and self._finish is False:
+            read = finishing.read_streams(output)
+        return trees.plain(answer, read) if keep_answer else None
+
+    def _changed(self, args: Args) -> Any:
+        if len(args) > 1:
+            pairs = zip(args, self._inputs.shared)
+            args = tuple(arg for arg, old in pairs if _contents(arg) != _contents(old))
+        return args[0] if len(args) == 1 else args
+
+    def _choose_finisher(self, output: Any, read: Dict[int, List[Any]], changed: Args) -> Optional[finishing.Finisher]:
+        finish = self._finish
+        if callable(finish):
+            return lambda output, _: finish(output)
+        return None if finish is False else finishing.choose(output, read, changed)
+
+    def distrust(self) -> None:
+        """From now on give every call fresh arguments: some variant changes them, though not on its first call."""
+        self._distrusted = True
+
+    def sample(self, calls: int) -> Sample:
+        waited = self._pools.wait(self._own_threads)
+        # After a pause, or with its pool asleep, the first call is slower than the same call in a loop.
+        if self._is_short and (waited > 2e-3 or (self._own_threads and not self._pools.spinning)):
+            self._batch(1)
+        sample = self._batch(calls)
+        self._is_short = sample.wall / calls < LONG_CALL
+        self._own_threads |= self._pools.look()
+        return sample._replace(waited=waited)
+
+    def _batch(self, calls: int) -> Sample:
+        start = clock.now()
+        arguments: Iterable[Args]
+        if self._args is None and (self.profile.mutates or self._distrusted):
+            arguments = [self._inputs.fresh() for _ in range(calls)]
+        else:
+            arguments = itertools.repeat(self._inputs.shared if self._args is None else self._args, calls)
+        suspects = arguments if isinstance(arguments, list) and not self.profile.mutates else []
+        before = [fingerprint(args) for args in suspects]
+        upkeep = clock.now() - start
+
+        compilations = frameworks.compilations()
+        watch, reports = self._loop(arguments)
+        with clock.Stopwatch() as tail:
+            frameworks.drain()
+        seconds, wall = watch.seconds, watch.wall
+        if self.profile.device not in ("", "cpu"):
+            seconds = wall  # a thread that spins on a GPU is not the one doing the work
+        # A drain that finds nothing queued still takes a moment, which is not the variant's.
+        if tail.wall > max(2e-4, 0.02 * wall) and (tail.cpu > 2e-4 or tail.seconds > 2e-4):
+            if self._finish is None:
+                seconds = wall = wall + tail.wall
+            else:
+                upkeep += tail.wall
+        if before != [fingerprint(args) for args in suspects]:
+            self.profile = self.profile._replace(mutates=True)
+
+        own_times = [report.seconds for report in reports if report.seconds]
+        return Sample(
+            calls=calls,
+            seconds=sum(own_times) / len(own_times) * calls if own_times else max(seconds, 1e-9),
+            wall=wall,
+            cpu=watch.cpu,
+            helped=watch.helped,
+            upkeep=upkeep,
+            compilations=frameworks.compilations() - compilations,
+            metrics=mean_metrics([report.metrics for report in reports]),
+        )
+
+    def _loop(self, arguments: Iterable[Args]) -> Tuple[clock.Stopwatch, List[Measured]]:
+        """Three forms of one loop, because each test inside it would be timed along with a 50 ns call."""
+        fn, finisher = self._fn, self._finisher
+        reports = []
+        with clock.Stopwatch() as watch:
+            if self._reports:
+                for args in arguments:
+                    returned = fn(*args)
+                    if finisher:
+                        finisher(_value(returned), args)
+                    if isinstance(returned, Measured):
+                        reports.append(Measured(None, returned.seconds, returned.metrics))
+            elif finisher:
+                for args in arguments:
+                    finisher(fn(*args), args)
+            else:
+                for args in arguments:
+                    fn(*args)
+        return watch, reports
+
+
+def mean_metrics(reports: List[Dict[str, float]]) -> Tuple[Tuple[str, float], ...]:
+    figures: Dict[str, List[float]] = {}
+    for metrics in reports:
+        for name, figure in metrics.items():
+            figures.setdefault(name, []).append(figure)
+    return tuple((name, sum(values) / len(values)) for name, values in figures.items())
+
+
+def _value(returned: Any) -> Any:
+    return returned.value if isinstance(returned, Measured) else returned
+
+
+def _contents(value: Any) -> int:
+    """A fingerprint that a copy shares with its original."""
+    return fingerprint(trees.plain(value, {}))
+
+
+def _overwritten(before: Dict[str, Tuple[int, int]], after: Dict[str, Tuple[int, int]]) -> Tuple[str, ...]:
+    """The names whose contents changed at the same length. A list that grows is a log."""
+    return tuple(name for name, old in before.items() if name in after and after[name][0] == old[0] and after[name] != old)
+
+
+def _describe(output: Any, args: Args) -> Dict[str, Any]:
+    made = trees.arrays(output)
+    dtypes = {framework.dtype(array) for framework, array in made}
+    used = made or trees.arrays(args)
+    devices = {framework.device(array) for framework, array in used} - {""}
+    accelerators = devices - {"cpu"}
+    return {
+        "dtype": next((dtype for dtype in FLOAT_TYPES if dtype in dtypes), ""),
+        "device": min(accelerators or devices, default="") if made or len(devices) == 1 else "",
+        "cpu_only": tuple(sorted(each.module for each in {framework for framework, _ in used} if each.sees_no_gpu())),
+    }

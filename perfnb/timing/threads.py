@@ -1,0 +1,62 @@
+"""Keeping one library's spinning thread pool out of another's time."""
+
+import os
+import sys
+import time
+from typing import Set
+
+# OpenBLAS workers spin for about 0.1 s after a call, and Intel's OpenMP for 0.2 s.
+LONGEST_SPIN = 0.5
+
+if sys.platform == "linux":
+
+    def _is_running(thread: str) -> bool:
+        try:
+            with open(f"/proc/self/task/{thread}/stat", "rb", buffering=0) as stat:
+                return stat.read(128).rpartition(b")")[2][1:2] == b"R"
+        except OSError:  # it has ended
+            return False
+
+    def running() -> Set[str]:
+        """The other threads of this process that want a CPU now."""
+        threads = os.listdir("/proc/self/task")
+        own = os.readlink("/proc/thread-self").rpartition("/")[2]
+        return {thread for thread in threads if thread != own and _is_running(thread)}
+
+else:
+
+    def running() -> Set[str]:
+        """A new name each time that the process burns CPU while this thread sleeps: whose pool it is, is unknown."""
+        cpu, start = time.process_time(), time.perf_counter()
+        time.sleep(5e-4)
+        busy = time.process_time() - cpu > 0.5 * (time.perf_counter() - start)
+        return {str(start)} if busy else set()
+
+
+class Pools:
+    """The threads of one process, as its variants take turns."""
+
+    def __init__(self) -> None:
+        self.spinning = running()
+        self._endless: Set[str] = set()
+        self._time_outs = 0
+
+    def wait(self, own: Set[str]) -> float:
+        """Wait until only the threads in `own` still run. Returns the seconds that this took."""
+        start = time.perf_counter()
+        waited = 0.0
+        # A background thread that never rests is no reason to wait on every turn.
+        while self.spinning - own - self._endless and self._time_outs < 3:
+            if waited > LONGEST_SPIN:
+                self._endless |= self.spinning - own
+                self._time_outs += 1
+                break
+            time.sleep(min(max(waited / 10, 1e-4), 2e-3))
+            self.spinning = running()
+            waited = time.perf_counter() - start
+        return waited
+
+    def look(self) -> Set[str]:
+        """The threads that the last variant has left running."""
+        self.spinning = running()
+        return self.spinning - self._endless

@@ -1,0 +1,74 @@
+"""A sentence, a table and notes, as text for a terminal or HTML for a notebook."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+HTML = """\
+<div class="tex2jax_ignore mathjax_ignore">
+{% if page.headline %}<p><strong>{{ page.headline }}</strong></p>
+{% endif %}<table>
+<thead><tr>{% for title in page.header %}<th style="text-align: left">{{ title }}</th>{% endfor %}</tr></thead>
+<tbody>
+{% for row in page.rows %}<tr>{% for cell in row %}<td style="text-align: left
+{%- if loop.index0 == page.strong_column %}; font-weight: bold{% endif %}">
+{%- if cell.url is defined and cell.url.startswith(("https://", "http://")) %}<a href="{{ cell.url }}">{{ cell }}</a>
+{%- else %}{{ cell }}{% endif %}</td>{% endfor %}</tr>
+{% endfor %}</tbody>
+</table>
+{% for note in page.notes %}<p style="font-size: 90%">{{ note }}</p>
+{% endfor %}</div>"""
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class Page:
+    headline: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str | Link]]
+    notes: Sequence[str] = ()
+    strong_column: int | None = None
+
+    def to_text(self) -> str:
+        table = [[_printable(str(cell)) for cell in row] for row in (self.header, *self.rows)]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+        parts = [_printable(self.headline), "\n".join(lines), "\n".join(map(_printable, self.notes))]
+        return "\n\n".join(filter(None, parts))
+
+    def to_html(self) -> str:
+        return str(_template().render(page=self))
+
+
+def _printable(text: str) -> str:
+    """A line break or an escape code in a name must not rearrange the terminal."""
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+
+
+@functools.cache
+def _template() -> Any:
+    import jinja2
+
+    return jinja2.Template(HTML, autoescape=True)
+
+
+class Shown:
+    """Shows its page wherever it is printed or displayed."""
+
+    def _page(self) -> Page:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return self._page().to_text()
+
+    def _repr_html_(self) -> str:
+        return self._page().to_html()
