@@ -16,8 +16,8 @@ PY := "$(PREFIX)/bin/python"
 # This environment's "python3" kernel comes before any of that name that the user has installed.
 export JUPYTER_PATH := $(PREFIX)/share/jupyter
 # These reach the runner through the environment, so quotes and spaces in them need no escaping.
-export NB SIZE PARAMS
-RUNNER_OPTIONS = --only "$$NB" --size "$$SIZE" --params "$$PARAMS"
+export NB SIZE PARAMS TIMEOUT
+RUNNER_OPTIONS = --only "$$NB" --size "$$SIZE" --params "$$PARAMS" --timeout "$$TIMEOUT"
 
 .PHONY: help setup run-all publish lab test lint bench
 
@@ -35,7 +35,8 @@ setup: $(READY)
 .venv/ready: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("perfnb needs Python 3.11 or newer: make PYTHON=/path/to/python")'
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[notebook,lab,frameworks,dev]"
+	@echo "Installing into .venv (about 2 GB and 2 minutes the first time)"
+	.venv/bin/python -m pip install --quiet --quiet --constraint constraints.txt --editable ".[notebook,lab,frameworks,dev]"
 	@touch $@
 
 run-all: $(READY)

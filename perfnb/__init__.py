@@ -2,8 +2,9 @@
 
 from .claims import Claim, verdicts
 from .comparison import compare
+from .reported import read_reported
 from .sweeps import sweep
 from .timing.records import Measured
 from .variant import Variant
 
-__all__ = ["Claim", "Measured", "Variant", "compare", "sweep", "verdicts"]
+__all__ = ["Claim", "Measured", "Variant", "compare", "read_reported", "sweep", "verdicts"]

@@ -73,14 +73,18 @@ class Claim:
         if not row.has_interval and row.verdict == "inconclusive":
             return "inconclusive", "too few rounds"
         if self.reported in ("same", 1):
-            if 1 / NO_DIFFERENCE <= row.low and row.high <= NO_DIFFERENCE:
+            if row.low >= 1 / NO_DIFFERENCE and row.high <= NO_DIFFERENCE:
                 return "reproduced", "within 10%"
             if row.low > NO_DIFFERENCE or row.high < 1 / NO_DIFFERENCE:
                 return "not reproduced", "they differ by more than 10%"
             return "inconclusive", "the interval allows a difference of 10%, and none"
         if isinstance(self.reported, str):
             if row.verdict in (self.reported, "inconclusive"):
-                return ("inconclusive", "the interval allows either") if row.verdict == "inconclusive" else ("reproduced", "")
+                return (
+                    ("inconclusive", "the interval allows either")
+                    if row.verdict == "inconclusive"
+                    else ("reproduced", "")
+                )
             return "not reproduced", "no difference" if row.verdict == "same" else "the opposite direction"
         assert self.reported is not None
         return _weigh_ratio(self.reported, row)
@@ -90,7 +94,9 @@ def _weigh_ratio(reported: float, row: Row) -> tuple[Outcome, str]:
     direction = "slower" if reported > 1 else "faster"
     # Turn a speed-up over, so that the claimed effect is above 1 either way.
     claimed, ratio, low, high = (
-        (reported, row.ratio, row.low, row.high) if reported > 1 else (1 / x for x in (reported, row.ratio, row.high, row.low))
+        (reported, row.ratio, row.low, row.high)
+        if reported > 1
+        else (1 / x for x in (reported, row.ratio, row.high, row.low))
     )
     enough = max(claimed / SHORTFALL, math.sqrt(claimed))
     sizes = f"{numbers.rounded(ratio)}× where {numbers.rounded(claimed)}× was reported"
@@ -100,7 +106,10 @@ def _weigh_ratio(reported: float, row: Row) -> tuple[Outcome, str]:
         return "inconclusive", "the interval allows both the reported effect and a much smaller one"
     if row.verdict == direction:
         return "not reproduced", f"the same direction, but {sizes}"
-    return "not reproduced", "no clear difference" if row.verdict in ("same", "inconclusive") else "the opposite direction"
+    return "not reproduced", "no clear difference" if row.verdict in (
+        "same",
+        "inconclusive",
+    ) else "the opposite direction"
 
 
 def _is_release(need: str) -> bool:
@@ -166,7 +175,7 @@ class Verdicts(Shown):
         ]
 
     def _page(self) -> Page:
-        rows = [
+        rows: list[list[str | Link]] = [
             [
                 Link(record["claim"], record["source"]),
                 record["reported"],

@@ -52,4 +52,4 @@ class Progress:
         if kernel is None:
             return tqdm(desc=text, leave=False, disable=None, **style)
         is_watched = kernel.get_parent().get("content", {}).get("allow_stdin", False)  # false under papermill
-        return tqdm(desc=text, leave=False, disable=not is_watched, file=_NotebookLine(), **style)  # type: ignore[call-overload]
+        return tqdm(desc=text, leave=False, disable=not is_watched, file=_NotebookLine(), **style)

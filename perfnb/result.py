@@ -129,8 +129,10 @@ class Result(Shown):
         import pandas as pd
 
         columns = ("ratio", "low", "high", "verdict", "seconds", "first_call", "pays_off_after", "calls", "rounds")
-        frame = pd.DataFrame([{"name": row.name} | {name: getattr(row, name) for name in columns} for row in self])
-        return frame.join(pd.DataFrame([row.metrics for row in self]), rsuffix=" (metric)")
+        records = [{name: getattr(row, name) for name in ("name", *columns)} for row in self]
+        for record, row in zip(records, self, strict=True):
+            record.update({f"{name} (metric)" if name in record else name: x for name, x in row.metrics.items()})
+        return pd.DataFrame(records)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Each variant's time relative to the baseline, with its interval."""

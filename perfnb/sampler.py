@@ -99,21 +99,18 @@ class Sampler:
         round_seconds = min(a.wall + a.upkeep + b.wall + b.upkeep for a, b in zip(baseline, other, strict=True))
         if rounds < stats.ENOUGH_PAIRS and round_seconds < COSTLY_ROUND:
             return False
-        if rounds >= stats.ENOUGH_PAIRS and elapsed > self._budget:
-            return True
         # Slow calls would take minutes to show a rare cost, so for them it takes min_calls to ask for that.
         can_see_rare_costs = round_seconds * rounds / calls * PERIOD < self._budget and not options.min_calls
-        if can_see_rare_costs and calls < PERIOD:
+        if can_see_rare_costs and calls < PERIOD and elapsed < 2 * self._budget:
             return False
         if name == self._baseline:
             return True
 
         found = stats.estimate(batches(baseline), batches(other), options.period)
+        is_wide = found.high / found.low > WIDE and rounds >= stats.ENOUGH_PAIRS
+        # A cost paid on every Nth call is weighed well once each block of rounds has paid it.
+        if is_wide and found.uneven and can_see_rare_costs and calls < stats.BLOCKS * PERIOD:
+            return elapsed > 3 * self._budget
         if stats.verdict(found, options.margin) == "inconclusive":
-            return False
-        if found.high / found.low < WIDE or rounds < stats.ENOUGH_PAIRS:
-            return True
-        # A cost paid on every Nth call is weighed to 15% once it has come about four times.
-        if found.uneven and can_see_rare_costs and calls < 4 * PERIOD:
-            return False
-        return elapsed > self._budget / 10
+            return rounds >= stats.ENOUGH_PAIRS and elapsed > self._budget
+        return not is_wide or elapsed > self._budget / 10

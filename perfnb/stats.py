@@ -12,6 +12,8 @@ ENOUGH_PAIRS = 8  # the fewest for which a 95% interval that may be checked afte
 CLEAR_RATIO = 3  # with fewer pairs, every one must show this much
 LAYOUT = 1.015  # two compiled copies of one function differ by this much, however long they are timed
 AGREEMENT = 1.02  # a median this close to the ratio of totals hides nothing
+BLOCKS = 8
+BLOCK_ERRORS = 5  # standard errors; Student's t for 8 blocks at 99.8%, which leaves room for repeated looks
 SLACK = 1.03  # how far an interval may reach across the margin
 
 
@@ -59,6 +61,13 @@ def mean(batches: Sequence[Batch]) -> float:
     return sum(batch.seconds for batch in batches) / sum(batch.calls for batch in batches)
 
 
+def _block_interval(baseline: Sequence[Batch], other: Sequence[Batch]) -> tuple[float, float]:
+    cuts = [slice(len(other) * block // BLOCKS, len(other) * (block + 1) // BLOCKS) for block in range(BLOCKS)]
+    logs = [math.log(mean(other[cut]) / mean(baseline[cut])) for cut in cuts]
+    centre, reach = statistics.fmean(logs), BLOCK_ERRORS * statistics.stdev(logs) / math.sqrt(BLOCKS)
+    return math.exp(centre - reach), math.exp(centre + reach)
+
+
 def estimate(baseline: Sequence[Batch], other: Sequence[Batch], period: int) -> Estimate:
     """The ratio of `other`'s time to `baseline`'s. Batches at the same position ran in the same round."""
     pairs = min(len(baseline), len(other))
@@ -70,13 +79,16 @@ def estimate(baseline: Sequence[Batch], other: Sequence[Batch], period: int) -> 
 
     baseline, other = without_one_stall(baseline, period), without_one_stall(other, period)
     total = mean(other) / mean(baseline)
-    uneven = not 1 / AGREEMENT <= total / ratio <= AGREEMENT
-    if uneven:
-        # The median misses a cost that only some batches pay. Long blocks of rounds each hold their share of it.
-        count = min(ENOUGH_PAIRS, pairs)
-        cuts = [slice(pairs * block // count, pairs * (block + 1) // count) for block in range(count)]
-        blocks = [mean(other[cut]) / mean(baseline[cut]) for cut in cuts]
-        ratio, low, high = total, min(*blocks, total), max(*blocks, total)
+    uneven = False
+    if not 1 / AGREEMENT <= total / ratio <= AGREEMENT:
+        ratio = total
+        if pairs >= ENOUGH_PAIRS:
+            # The median misses a cost that only some batches pay. Long blocks of rounds each hold their share of it.
+            # Plain noise keeps the median's interval: taking whichever is narrower would raise false alarms.
+            blocks = _block_interval(baseline, other)
+            is_outside = not low / AGREEMENT <= total <= high * AGREEMENT
+            if uneven := is_outside or (blocks[1] / blocks[0]) ** 3 < high / low:
+                low, high = blocks
     allowance = LAYOUT if pairs >= ENOUGH_PAIRS else 1
     return Estimate(ratio, min(low, ratio) / allowance, max(high, ratio) * allowance, pairs, uneven)
 

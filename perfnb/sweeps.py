@@ -57,7 +57,9 @@ class Sweep(Shown):
         """The comparison at one point, such as `at(n=1000)`."""
         found = [point.result for point in self if all(point.values.get(key) == values[key] for key in values)]
         if len(found) != 1:
-            raise KeyError(f"{len(found)} points match {text.point(values)}. One is {text.point(self.points[0].values)}.")
+            raise KeyError(
+                f"{len(found)} points match {text.point(values)}. One is {text.point(self.points[0].values)}."
+            )
         return found[0]
 
     @property
@@ -104,9 +106,9 @@ class Sweep(Shown):
         """A row per point and variant."""
         import pandas as pd
 
-        frames = [point.result.to_frame() for point in self]
+        rows = pd.concat([point.result.to_frame() for point in self], ignore_index=True)
         grid = pd.DataFrame([point.values for point in self for _ in point.result])
-        return grid.join(pd.concat(frames, ignore_index=True), lsuffix=" (parameter)")
+        return grid.rename(columns={name: f"{name} (parameter)" for name in rows}).join(rows)
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Time per call along the first parameter, and beneath it the ratio to the baseline. Returns the upper axes."""

@@ -121,7 +121,7 @@ class Inputs:
 
 def captured(fn: Any) -> Dict[str, Tuple[int, int]]:
     """The length and fingerprint of each array or long list that a function reaches without its arguments."""
-    values = {"its object": getattr(fn, "__self__", None)}
+    values: Dict[str, Any] = {"its object": getattr(fn, "__self__", None)}
     if isinstance(fn, functools.partial):
         values.update({f"argument {number}": value for number, value in enumerate(fn.args, 1)}, **fn.keywords)
     elif inspect.isfunction(fn):

@@ -171,7 +171,9 @@ def _contents(value: Any) -> int:
 
 def _overwritten(before: Dict[str, Tuple[int, int]], after: Dict[str, Tuple[int, int]]) -> Tuple[str, ...]:
     """The names whose contents changed at the same length. A list that grows is a log."""
-    return tuple(name for name, old in before.items() if name in after and after[name][0] == old[0] and after[name] != old)
+    return tuple(
+        name for name, old in before.items() if name in after and after[name][0] == old[0] and after[name] != old
+    )
 
 
 def _describe(output: Any, args: Args) -> Dict[str, Any]:

@@ -92,7 +92,7 @@ def plain(value: Any, read: Mapping[int, List[Any]], parents: Tuple[int, ...] = 
         return {key: inner(item) for key, item in value.items()}
     if isinstance(value, (set, frozenset)):
         return set(value)
-    if isinstance(value, (*SEQUENCES, range, collections.abc.MappingView)):
+    if isinstance(value, (*SEQUENCES, range, collections.abc.ValuesView, collections.abc.KeysView)):
         return list(value) if is_flat(value) else [inner(item) for item in value]
     if isinstance(value, (numbers.Number, str, bytes, enum.Enum)):
         return value
@@ -111,4 +111,5 @@ def plain(value: Any, read: Mapping[int, List[Any]], parents: Tuple[int, ...] = 
     public = {name: item for name, item in fields.items() if not name.startswith("_")} or fields
     if public:
         return inner(public)
-    return Opaque(type(value).__name__) if type(value).__eq__ is object.__eq__ else value
+    compares = any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1])
+    return value if compares else Opaque(type(value).__name__)

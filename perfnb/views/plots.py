@@ -98,7 +98,8 @@ def sweep(found: Sweep, ax: Axes | None) -> Axes:
             style: dict[str, Any] = {"color": colour, "linestyle": dashes, "marker": "o", "markersize": 4}
             name = _literal(", ".join([first.name, *map(text.value, fixed.values())]))
             top.plot(x, [row.seconds for row in rows], label=name, **style)
-            bottom.plot(x, [row.ratio for row in rows], **style | {"marker": "o" * (first.name != first.baseline)})
+            style["marker"] = "" if first.name == first.baseline else "o"
+            bottom.plot(x, [row.ratio for row in rows], **style)
             bottom.fill_between(x, [row.low for row in rows], [row.high for row in rows], color=colour, alpha=0.2, lw=0)
             ends += [(row.seconds, name, colour) for row in rows if row.rounds][-1:]
     for crossover in found.crossovers:

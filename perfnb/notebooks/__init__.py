@@ -1,0 +1,1 @@
+"""Running the notebooks headlessly, and publishing their outputs."""

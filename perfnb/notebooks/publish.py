@@ -1,0 +1,52 @@
+"""Copying a run's outputs into the committed notebook."""
+
+import copy
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from ..errors import UsageError
+from ..files import without_local_paths
+from .run import Run, is_added
+
+LARGEST = 1_000_000  # bytes; GitHub is slow to show more
+
+
+def cleaned(executed: Any, project: Path) -> Any:
+    """The notebook fit to share: no papermill records, standard error or local paths."""
+    notebook = copy.deepcopy(executed)
+    notebook.metadata.pop("papermill", None)
+    for cell in notebook.cells:
+        for key in ("papermill", "execution"):
+            cell.metadata.pop(key, None)
+        if not cell.metadata.get("tags", True):
+            del cell.metadata["tags"]
+        if cell.cell_type == "code":
+            kept = [each for each in cell.outputs if each.get("name") != "stderr" and each.get("data", True)]
+            cell.outputs = nbformat.from_dict(_scrubbed(kept, project))
+    return notebook
+
+
+def _scrubbed(value: Any, project: Path) -> Any:
+    if isinstance(value, dict):
+        binary = ("image/png", "image/jpeg")
+        return {key: item if key in binary else _scrubbed(item, project) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(item, project) for item in value]
+    return without_local_paths(value, project) if isinstance(value, str) else value
+
+
+def published(run: Run, project: Path) -> str:
+    """The text that replaces the notebook's file."""
+    if run.path.read_bytes() != run.source:
+        raise UsageError(f"{run.path.name} was edited while it ran, so nothing was published. Publish again.")
+    notebook = cleaned(run.executed, project)
+    notebook.cells = [cell for cell in notebook.cells if not is_added(cell)]
+    text = str(nbformat.writes(notebook)) + "\n"
+    if (size := len(text.encode())) >= LARGEST:
+        raise UsageError(
+            f"{run.path.name} would take {size / 1e6:.1f} MB and the limit is 1 MB, so nothing was published. "
+            "Make its figures or tables smaller."
+        )
+    return text

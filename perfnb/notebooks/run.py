@@ -1,0 +1,87 @@
+"""Executing one notebook, and finding out whether all of it ran."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import nbformat
+import papermill
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+from ..claims import MIME_TYPE
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+    source: bytes  # the file as it was when the run began
+    executed: Any  # the notebook with its outputs; None if it could not be started
+    seconds: float
+    failure: str
+
+    @property
+    def verdicts(self) -> list[dict[str, str]]:
+        """Each claim's last judgement in the notebook's outputs."""
+        outputs = [output for cell in self.executed.cells for output in cell.get("outputs", ())]
+        shown = [output.data[MIME_TYPE] for output in outputs if MIME_TYPE in output.get("data", ())]
+        return list({record["claim"]: record for table in shown for record in table["verdicts"]}.values())
+
+
+def is_added(cell: Any) -> bool:
+    """Whether papermill put this cell in."""
+    return bool({"injected-parameters", "papermill-error-cell-tag"} & set(cell.metadata.get("tags", ())))
+
+
+def execute(path: Path, build: Path, parameters: dict[str, Any], cell_timeout: int) -> Run:
+    target = build / path.name
+    for stale in (target, target.with_suffix(".html"), target.with_suffix(".json")):
+        stale.unlink(missing_ok=True)
+    source, start, problem = path.read_bytes(), time.perf_counter(), ""
+    try:
+        papermill.execute_notebook(
+            _literal(path),
+            _literal(target),
+            parameters,
+            kernel_name="python3",
+            language="python",
+            cwd=path.parent,
+            progress_bar=False,
+            execution_timeout=cell_timeout,
+            extra_arguments=["--log-level=ERROR"],
+        )
+    except CellTimeoutError:
+        problem = f"it ran past the limit of {cell_timeout} s, which TIMEOUT= sets"
+    except DeadKernelError:
+        problem = "the kernel died"
+    except papermill.PapermillExecutionError:
+        pass  # the cell's own output says more
+    except Exception as error:  # a damaged file or a kernel that will not start must not stop the other notebooks
+        problem = f"{type(error).__name__}: {error}".splitlines()[0]
+    seconds = time.perf_counter() - start
+    if not target.exists():
+        return Run(path, source, None, seconds, problem)
+    executed = nbformat.read(target, as_version=4)
+    return Run(path, source, executed, seconds, _failure(executed, problem))
+
+
+def _literal(path: Path) -> str:
+    """papermill fills in braces in a path."""
+    return str(path.resolve()).replace("{", "{{").replace("}", "}}")
+
+
+def _failure(notebook: Any, problem: str) -> str:
+    """What went wrong and in which cell. papermill itself takes `sys.exit(0)` for success."""
+    own = enumerate((cell for cell in notebook.cells if not is_added(cell)), 1)
+    code = [(number, cell) for number, cell in own if cell.cell_type == "code" and cell.source.strip()]
+    started = [(number, cell) for number, cell in code if cell.metadata.get("papermill", {}).get("start_time")]
+    if not started:
+        return problem
+    number, cell = started[-1]
+    errors = [output for output in cell.outputs if output.output_type == "error"]
+    if errors and not problem and "raises-exception" not in cell.metadata.get("tags", ()):
+        early = errors[0].ename == "SystemExit"
+        problem = "it exited early" if early else f"{errors[0].ename}: {errors[0].evalue}".splitlines()[0]
+    if not problem and len(started) < len(code):
+        problem = "it exited early"
+    return problem and f"cell {number} ({cell.source.strip().splitlines()[0][:60]}): {problem}"

@@ -1,0 +1,49 @@
+import random
+
+import hypothesis
+import matplotlib
+import pytest
+
+from perfnb.timing import clock
+
+matplotlib.use("agg")
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
+hypothesis.settings.load_profile("seeded")
+
+
+class FakeClock:
+    """Time passes only when a variant spends it."""
+
+    def __init__(self):
+        self.time = 0.0
+        self.random = random.Random(0)
+
+    def spend(self, seconds):
+        self.time += seconds
+
+    def costing(self, seconds, noise=0.0, answer=None):
+        def variant(*_):
+            self.spend(seconds * self.random.lognormvariate(0, noise))
+            return answer
+
+        return variant
+
+
+@pytest.fixture
+def fake_clock(monkeypatch):
+    fake = FakeClock()
+    monkeypatch.setattr(clock, "now", lambda: fake.time)
+    monkeypatch.setattr(clock, "usage", lambda: clock.Usage(fake.time, fake.time, 0))
+    return fake
+
+
+@pytest.fixture(autouse=True)
+def close_figures():
+    yield
+    import matplotlib.pyplot as plt
+
+    plt.close("all")
+
+
+def kinds(result):
+    return {(each.kind, each.variant) for each in result.diagnostics}

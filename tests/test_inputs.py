@@ -1,0 +1,128 @@
+import dataclasses
+import io
+import itertools
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from conftest import kinds
+
+from perfnb import Variant, compare
+
+
+@dataclasses.dataclass(slots=True)
+class Box:
+    values: np.ndarray
+    lock: object = None
+
+
+def unsorted():
+    return np.random.default_rng(0).random(100)
+
+
+@pytest.mark.parametrize(
+    ("setup", "change", "is_pristine"),
+    [
+        (unsorted, lambda a: a.sort(), lambda a: a[0] == unsorted()[0]),
+        (lambda: [3, 1, 2], list.sort, lambda a: a == [3, 1, 2]),
+        (lambda: {"a": [1]}, lambda d: d["a"].append(2), lambda d: d == {"a": [1]}),
+        (lambda: {1, 2}, set.clear, lambda s: s == {1, 2}),
+        (lambda: Box(np.zeros(3)), lambda box: box.values.fill(1), lambda box: not box.values.any()),
+        (lambda: Box(np.zeros(3), threading.Lock()), lambda box: box.values.fill(1), lambda box: not box.values.any()),
+        (lambda: torch.zeros(3), lambda t: t.add_(1), lambda t: not t.any()),
+        (lambda: torch.ones(3, requires_grad=True), lambda t: t.sum().backward(), lambda t: t.grad is None),
+        (lambda: pd.DataFrame({"a": [2, 1]}), lambda f: f.insert(0, "b", 0), lambda f: "b" not in f),
+        (lambda: (x for x in [1, 2]), lambda g: None, lambda g: list(g) == [1, 2]),
+        (lambda: iter([1, 2]), lambda i: None, lambda i: list(i) == [1, 2]),
+        (lambda: io.StringIO("text"), lambda f: None, lambda f: f.read() == "text"),
+    ],
+)
+def test_a_call_that_changes_its_input_gets_a_fresh_one_each_time(setup, change, is_pristine):
+    def mutating(argument):
+        assert is_pristine(argument)
+        change(argument)
+
+    result = compare({"first": mutating, "second": mutating}, setup=setup, budget=0.05)
+    assert kinds(result) == {("inputs-mutated", "first"), ("inputs-mutated", "second")}
+
+
+def test_a_sort_in_place_is_not_timed_on_sorted_data(fake_clock):
+    def in_place(values):
+        fake_clock.spend(1e-5 if values == sorted(values) else 1e-3)
+        values.sort()
+
+    result = compare(
+        {"copy": lambda values: in_place(values := list(values)) or values, "in place": in_place}, lambda: [2, 1]
+    )
+    assert result["in place"].verdict == "same"
+    assert kinds(result) == {("inputs-mutated", "in place")}
+
+
+def test_setup_runs_once_and_off_the_clock(fake_clock):
+    setup = fake_clock.costing(100, answer=[1])
+    result = compare({"a": lambda x: (x.pop(), fake_clock.spend(1e-3))}, setup=setup)
+    assert result["a"].seconds == pytest.approx(1e-3)
+    assert fake_clock.time < 101
+
+
+def test_a_change_that_first_comes_on_a_later_call_is_found(fake_clock):
+    count = itertools.count()
+
+    def late(values):
+        fake_clock.spend(1e-3 * len(values) or 1e-3)
+        if next(count) > 3:
+            values.clear()
+
+    result = compare(
+        {"reader": lambda values: fake_clock.spend(1e-3 * len(values) or 1e-3), "late": late}, lambda: [1, 2]
+    )
+    assert result["reader"].seconds == pytest.approx(2e-3)
+    assert kinds(result) == {("inputs-mutated", "late")}
+
+
+def test_a_stateful_variant_keeps_its_changes_and_shows_them_to_nobody():
+    seen = []
+
+    def step(state):
+        state["steps"] += 1
+        seen.append(state["steps"])
+
+    def reader(state):
+        assert state["steps"] == 0
+
+    result = compare({"step": Variant(step, stateful=True), "reader": reader}, lambda: {"steps": 0}, check=False)
+    assert seen == list(range(1, len(seen) + 1))
+    assert not result.diagnostics
+
+
+def test_a_copy_keeps_strides_and_sentinels():
+    sentinel = object()
+
+    def change(view, marker, module):
+        assert (view.strides, list(view[:2]), marker, module) == ((-24,), [29, 26], sentinel, np)
+        view[0] = 0
+
+    assert kinds(compare(change, lambda: (np.arange(30)[::-3], sentinel, np))) == {("inputs-mutated", "change")}
+
+
+def test_an_in_place_operation_answers_with_the_argument_that_it_changed():
+    variants = {"new": lambda a, out: a + 1, "in place": lambda a, out: np.copyto(out, a + 1)}
+    assert kinds(compare(variants, lambda: (np.ones(3), np.zeros(3)))) == {("inputs-mutated", "in place")}
+
+
+def test_overwriting_captured_data_is_reported():
+    data = unsorted()
+    (found,) = compare({"a": lambda: data.sort()}).diagnostics
+    assert (found.kind, "setup=" in found.message) == ("inputs-mutated", True)
+
+
+def test_a_variant_can_have_its_own_setup():
+    result = compare({"list": sum, "range": Variant(sum, setup=lambda: range(4))}, setup=lambda: [1, 2, 3])
+    assert not result.diagnostics
+
+
+def test_reading_a_data_frame_is_no_change():
+    frame = pd.DataFrame({"key": list("abab"), "value": np.arange(4.0)})
+    assert not compare([lambda f: f.groupby("key").sum()] * 2, lambda: frame, budget=0.05).diagnostics

@@ -1,0 +1,100 @@
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from perfnb.notebooks.__main__ import main
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "a {checkout} é"
+    (folder / "notebooks").mkdir(parents=True)
+    return folder
+
+
+def write(project, name, *sources):
+    parameters = new_code_cell('size = "quick"\nversion = "1.0"\nsteps: int = 5', metadata={"tags": ["parameters"]})
+    path = project / "notebooks" / f"{name}.ipynb"
+    nbformat.write(new_notebook(cells=[new_markdown_cell("# Title"), parameters, *map(new_code_cell, sources)]), path)
+    return path
+
+
+def run(project, *arguments):
+    return main(["--project", str(project), *arguments])
+
+
+def test_each_way_of_failing_names_its_cell_and_the_rest_still_run(project, capsys):
+    failures = {
+        "1 / 0": "ZeroDivisionError",
+        "import os; os._exit(0)": "the kernel died",
+        "import time; time.sleep(60)": "it ran past the limit of 3 s",
+        "import sys; sys.exit(0)": "it exited early",
+    }
+    for number, source in enumerate(failures):
+        write(project, f"0{number}", "print('before')", source, "print('after')")
+    (project / "notebooks" / "08.ipynb").write_text("{ cut short")
+    write(project, "09", "import perfnb; perfnb.Claim('true').judge(False)")
+
+    assert run(project, "--timeout", "3") == 1
+    lines = capsys.readouterr().out.splitlines()
+    for number, (source, words) in enumerate(failures.items()):
+        assert f"FAILED at cell 4 ({source}): {words}" in lines[number]
+        assert "before\\n" in (project / "build" / f"0{number}.ipynb").read_text()
+    assert "FAILED" in lines[4]
+    assert lines[5].endswith("1 not reproduced")
+
+
+def test_parameters_take_the_type_of_their_default(project):
+    write(project, "01_other", "1 / 0")
+    write(project, "05_chosen", "assert (size, version, steps) == ('full', '0.10', 7)")
+    assert run(project, "--only", "5", "--size", "full", "--params", "version=0.10 steps=7") == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--params", "stepz=1"], "'stepz'. They have: size, steps, version"),
+        (["--params", "steps=many"], "does not fit"),
+        (["--params", "steps"], "name=value"),
+        (["--size", "huge"], "quick or full"),
+        (["--only", "99"], "There are: 01"),
+        (["--timeout", "soon"], "whole number"),
+        (["--publish", "--size", "full"], "parameters cell"),
+    ],
+)
+def test_a_mistake_is_an_error_before_anything_runs(project, capsys, arguments, message):
+    write(project, "01", "1")
+    assert run(project, *arguments) == 2
+    assert message in capsys.readouterr().err
+    assert not (project / "build").exists()
+
+
+def test_published_outputs_hold_no_local_path_or_noise(project):
+    path = write(
+        project, "01", "import os, sys; print(os.getcwd(), sys.executable); print('noi' + 'se', file=sys.stderr)"
+    )
+    assert run(project, "--publish", "--size", "quick") == 0
+    text = path.read_text()
+    assert "./notebooks <env>/bin/python" in text
+    assert not [word for word in ("checkout", "noise", "papermill", "injected") if word in text]
+    nbformat.validate(nbformat.reads(text, as_version=4))
+
+
+@pytest.mark.parametrize("source", ["1 / 0", "print('x' * 1_100_000)", "open('01.ipynb', 'a').write(' ')"])
+def test_a_failed_oversized_or_edited_notebook_is_not_published(project, source):
+    path = write(project, "01", source)
+    before = path.read_text()
+    assert run(project, "--publish") != 0
+    assert path.read_text().strip() == before.strip()
+
+
+@pytest.mark.parametrize("watched", [False, True])
+def test_progress_leaves_nothing_in_a_saved_notebook(watched):
+    source = f"""
+import time, perfnb
+perfnb.progress.DELAY = 0
+get_ipython().kernel.get_parent()["content"]["allow_stdin"] = {watched}
+result = perfnb.compare(lambda: time.sleep(0.001))"""
+    (cell,) = NotebookClient(new_notebook(cells=[new_code_cell(source)]), kernel_name="python3").execute().cells
+    assert [output.get("data") for output in cell.outputs] == [{}] * watched
