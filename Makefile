@@ -40,10 +40,10 @@ setup: $(READY)
 	@touch $@
 
 run-all: $(READY)
-	@$(PY) -m perfnb.notebooks $(RUNNER_OPTIONS)
+	@$(PY) -m runner $(RUNNER_OPTIONS)
 
 publish: $(READY)
-	@$(PY) -m perfnb.notebooks --publish $(RUNNER_OPTIONS)
+	@$(PY) -m runner --publish $(RUNNER_OPTIONS)
 
 lab: $(READY)
 	$(PY) -m jupyterlab --notebook-dir=. --LabApp.default_url=/lab/tree/notebooks

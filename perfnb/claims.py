@@ -15,7 +15,8 @@ from .views.page import Link, Page, Shown
 
 Outcome = Literal["reproduced", "not reproduced", "inconclusive", "not testable here"]
 
-MIME_TYPE = "application/vnd.perfnb.verdicts+json"
+MIME_TYPE = "application/vnd.perfnb.verdicts+json"  # how judgements travel in a notebook's outputs
+HEADER = ("Claim", "Reported", "Measured here", "Verdict", "Why")
 SHORTFALL = 1.25  # another machine may show this much less of an effect, and still be showing the same thing
 NO_DIFFERENCE = 1.1
 ACCELERATORS = {"cuda": "an NVIDIA GPU", "metal": "an Apple GPU"}
@@ -149,52 +150,22 @@ class Judgement(Shown):
     reason: str
     measured: str
 
-    def _page(self) -> Page:
-        return Verdicts((self,), {})._page()
+    def record(self) -> dict[str, str]:
+        return {
+            "claim": self.claim.text,
+            "source": self.claim.source,
+            "reported": numbers.reported(self.claim.reported),
+            "measured": self.measured,
+            "verdict": self.verdict,
+            "reason": self.reason,
+        }
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return Verdicts((self,), {})._repr_mimebundle_()
-
-
-@dataclass(frozen=True, repr=False)
-class Verdicts(Shown):
-    judgements: tuple[Judgement, ...]
-    machine: dict[str, str]
-
-    def _records(self) -> list[dict[str, str]]:
-        return [
-            {
-                "claim": each.claim.text,
-                "source": each.claim.source,
-                "reported": numbers.reported(each.claim.reported),
-                "measured": each.measured,
-                "verdict": each.verdict,
-                "reason": each.reason,
-            }
-            for each in self.judgements
-        ]
+    def cells(self) -> list[str | Link]:
+        claim = Link(self.claim.text, self.claim.source)
+        return [claim, numbers.reported(self.claim.reported), self.measured, self.verdict, self.reason]
 
     def _page(self) -> Page:
-        rows: list[list[str | Link]] = [
-            [
-                Link(record["claim"], record["source"]),
-                record["reported"],
-                record["measured"],
-                record["verdict"],
-                record["reason"],
-            ]
-            for record in self._records()
-        ]
-        notes = ["; ".join(f"{name}: {value}" for name, value in self.machine.items())] if self.machine else []
-        return Page("", ["Claim", "Reported", "Measured here", "Verdict", "Why"], rows, notes, strong_column=3)
+        return Page("", HEADER, [self.cells()], strong_column=3)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        """The verdicts travel in the notebook's output, where the runner reads them."""
-        return {MIME_TYPE: {"verdicts": self._records(), "machine": self.machine}}
-
-
-def verdicts(*judgements: Judgement, packages: Sequence[str] = ()) -> Verdicts:
-    """A notebook's closing table: each claim beside its measurement, then the machine and these packages' versions."""
-    if not all(isinstance(each, Judgement) for each in judgements):
-        raise TypeError("verdicts takes judged claims, each from Claim(...).judge(row).")
-    return Verdicts(judgements, machine.describe(*packages))
+        return {MIME_TYPE: {"verdicts": [self.record()]}}

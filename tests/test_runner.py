@@ -3,7 +3,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from perfnb.notebooks.__main__ import main
+from runner.__main__ import main
 
 
 @pytest.fixture

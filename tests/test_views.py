@@ -12,11 +12,11 @@ NASTY = "<script>$\\x$ | \x1b[2J"
 @pytest.mark.parametrize(
     ("verdict", "figures", "expected"),
     [
-        ("slower", (2.3123, 2.1012, 2.5349), "2.3× slower (2.1–2.5)"),
-        ("faster", (1 / 3861, 1 / 4210, 1 / 3502), "3,900× faster (3,500–4,200)"),
+        ("slower", (2.3123, 2.1012, 2.4649), "2.3× slower (2.1–2.5)"),
+        ("faster", (1 / 3861, 1 / 4190, 1 / 3502), "3,900× faster (3,500–4,200)"),
         ("slower", (1.051, 1.032, 1.07), "1.05× slower (1.03–1.07)"),
         ("slower", (1.2, 1.01, 1.5), "1.20× slower (1.01–1.50)"),
-        ("same", (1.001, 0.981, 1.022), "same: 1.00× the time (0.98–1.02)"),
+        ("same", (1.001, 0.981, 1.019), "same: 1.00× the time (0.98–1.02)"),
     ],
 )
 def test_a_ratio_has_no_more_digits_than_its_interval_supports(verdict, figures, expected):

@@ -38,10 +38,14 @@ def factor(row: Row) -> tuple[str, str]:
     magnitude = math.floor(math.log10(middle))
     place = math.floor(math.log10(max((high - low) / 2, middle * 1e-3)))
     place = min(max(place, magnitude - 2), magnitude - 1, math.floor(math.log10(low)))
-    if row.verdict == "same":
+    if not row.has_interval:
+        place = max(place, min(magnitude - 1, math.floor(math.log10(low))))
+    elif row.verdict == "same":
         place = -2
-    while place > -2 and row.verdict != "inconclusive" and round(low, -place) == 1:
+    while place > -2 and row.verdict != "inconclusive" and low < 1 + 10.0**place:
         place -= 1  # "1.0" as a bound would seem to contradict the verdict
+    step = 10.0**place  # bounds are rounded outwards, so that they claim no more than was found
+    low, high = math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step
     label = "" if row.has_interval else "observed range "
     return _to_place(middle, place), f"{label}{_to_place(low, place)}–{_to_place(high, place)}"
 

@@ -8,7 +8,7 @@ from typing import Any
 HTML = """\
 <div class="tex2jax_ignore mathjax_ignore">
 {% if page.headline %}<p><strong>{{ page.headline }}</strong></p>
-{% endif %}<table>
+{% endif %}{% if page.rows %}<table>
 <thead><tr>{% for title in page.header %}<th style="text-align: left">{{ title }}</th>{% endfor %}</tr></thead>
 <tbody>
 {% for row in page.rows %}<tr>{% for cell in row %}<td style="text-align: left
@@ -16,7 +16,7 @@ HTML = """\
 {%- if cell.url is defined and cell.url.startswith(("https://", "http://")) %}<a href="{{ cell.url }}">{{ cell }}</a>
 {%- else %}{{ cell }}{% endif %}</td>{% endfor %}</tr>
 {% endfor %}</tbody>
-</table>
+</table>{% endif %}
 {% for note in page.notes %}<p style="font-size: 90%">{{ note }}</p>
 {% endfor %}</div>"""
 
@@ -42,7 +42,7 @@ class Page:
         table = [[_printable(str(cell)) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        parts = [_printable(self.headline), "\n".join(lines), "\n".join(map(_printable, self.notes))]
+        parts = [_printable(self.headline), "\n".join(lines) * bool(self.rows), "\n".join(map(_printable, self.notes))]
         return "\n\n".join(filter(None, parts))
 
     def to_html(self) -> str:

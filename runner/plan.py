@@ -7,7 +7,7 @@ from typing import Any
 
 import nbformat
 
-from ..errors import UsageError
+from perfnb.errors import UsageError
 
 SIZES = ("quick", "full")
 

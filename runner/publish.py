@@ -6,8 +6,9 @@ from typing import Any
 
 import nbformat
 
-from ..errors import UsageError
-from ..files import without_local_paths
+from perfnb.errors import UsageError
+from perfnb.files import without_local_paths
+
 from .run import Run, is_added
 
 LARGEST = 1_000_000  # bytes; GitHub is slow to show more

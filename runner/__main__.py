@@ -1,14 +1,15 @@
 """`make run-all` and `make publish`."""
 
 import argparse
-import collections
 import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..errors import UsageError
-from ..files import write_atomically
+from perfnb.errors import UsageError
+from perfnb.files import write_atomically
+from perfnb.findings import tally
+
 from . import plan, publish, run
 
 CELL_TIMEOUTS = {"quick": 900, "full": 6 * 3600}
@@ -18,8 +19,7 @@ def _line(done: run.Run) -> str:
     if done.failure:
         outcome = f"FAILED at {done.failure}" if done.failure.startswith("cell") else f"FAILED: {done.failure}"
     else:
-        counts = collections.Counter(record["verdict"] for record in done.verdicts)
-        outcome = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common()) or "ok"
+        outcome = tally(record["verdict"] for record in done.verdicts) or "ok"
     return f"{done.seconds:5.0f} s  {outcome}"
 
 
@@ -51,7 +51,7 @@ def _run_all(options: argparse.Namespace) -> int:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser("python -m perfnb.notebooks", description="Execute notebooks/ into build/.")
+    parser = argparse.ArgumentParser("python -m runner", description="Execute notebooks/ into build/.")
     parser.add_argument("--project", type=Path, default=Path(), help="the folder that holds notebooks/")
     parser.add_argument("--only", default="", help="the starts of notebooks' names, such as '01 05'")
     parser.add_argument("--size", default="", help="quick or full")

@@ -9,7 +9,7 @@ import nbformat
 import papermill
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from ..claims import MIME_TYPE
+from perfnb.claims import MIME_TYPE
 
 
 @dataclass(frozen=True)
