@@ -2,10 +2,26 @@
 
 from .claims import Claim
 from .comparison import compare
+from .envs.env import Env
+from .envs.installers import conda
+from .errors import EnvError
 from .findings import summary, verdicts
 from .reported import read_reported
 from .sweeps import sweep
 from .timing.records import Measured
 from .variant import Variant
 
-__all__ = ["Claim", "Measured", "Variant", "compare", "read_reported", "summary", "sweep", "verdicts"]
+__version__ = "0.1.0"
+__all__ = [
+    "Claim",
+    "Env",
+    "EnvError",
+    "Measured",
+    "Variant",
+    "compare",
+    "conda",
+    "read_reported",
+    "summary",
+    "sweep",
+    "verdicts",
+]

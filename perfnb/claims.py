@@ -117,6 +117,11 @@ def _is_release(need: str) -> bool:
     return bool(re.search("[<>=]", need))
 
 
+def _version(package: str, row: Row | None) -> str | None:
+    """The release that the row ran on."""
+    return row.packages.get(package.lower()) if row and row.packages else machine.version(package)
+
+
 def _unmet(need: str, row: Row | None) -> str:
     """The need in words, if this measurement does not meet it."""
     key = need.lower()
@@ -129,7 +134,7 @@ def _unmet(need: str, row: Row | None) -> str:
         from packaging.requirements import Requirement
 
         wanted = Requirement(need)
-        installed = machine.version(wanted.name)
+        installed = _version(wanted.name, row)
         return "" if installed and wanted.specifier.contains(installed, prereleases=True) else need
     # Whole words, so that "M1" is not found in "M10".
     chips = (machine.cpu(), *machine.nvidia_gpus())
@@ -139,8 +144,8 @@ def _unmet(need: str, row: Row | None) -> str:
 def _stand_in(needs: Sequence[str], row: Row) -> str:
     """What was really measured."""
     packages = [re.split("[<>=!~ ]", need)[0] for need in needs if _is_release(need)]
-    hardware = machine.describe()["GPU"] if row.device == "gpu" else f"the CPU ({machine.cpu()}, {machine.system()})"
-    return " with ".join([hardware, *(f"{name} {machine.version(name) or 'absent'}" for name in packages)])
+    hardware = machine.hardware()["GPU"] if row.device == "gpu" else f"the CPU ({machine.cpu()}, {machine.system()})"
+    return " with ".join([hardware, *(f"{name} {_version(name, row) or 'absent'}" for name in packages)])
 
 
 @dataclass(frozen=True, repr=False)

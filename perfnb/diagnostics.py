@@ -26,7 +26,7 @@ def outputs_differ(name: str, baseline: str, difference: str) -> Diagnostic:
         "outputs-differ",
         name,
         f'"{name}" does not give the answer of "{baseline}": its {difference}. '
-        "Fix it, widen rtol or atol, or pass check=False if they are not meant to match.",
+        "Fix it (seed any random numbers), widen rtol or atol, or pass check=False if they are not meant to match.",
     )
 
 

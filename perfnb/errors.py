@@ -1,5 +1,25 @@
-"""The error that a command shows in a line or two, with no traceback."""
+"""The errors that a command shows in a line or two, with no traceback."""
 
 
 class UsageError(ValueError):
     """A mistake that the user can mend. The message says how."""
+
+
+class EnvError(RuntimeError):
+    """An environment could not be built, or a variant failed in it."""
+
+
+class Unresolvable(EnvError):
+    """The index was reached, and has no set of packages that meets the requirements."""
+
+
+class Unavailable(Unresolvable):
+    """The packages exist, but not for this platform and Python."""
+
+
+class WorkerError(EnvError):
+    """A variant raised, crashed or hung in another process."""
+
+    def __init__(self, variant: str, problem: str, details: str) -> None:
+        super().__init__(f'"{variant}" {problem}\n\n{details}'.strip())
+        self.variant, self.problem = variant, problem

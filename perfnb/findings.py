@@ -49,7 +49,8 @@ def verdicts(*judgements: Judgement, cause: str = "", fix: Row | None = None, pa
     """
     if not judgements or not all(isinstance(each, Judgement) for each in judgements):
         raise TypeError("verdicts takes judged claims, each from Claim(...).judge(row).")
-    findings = Findings(judgements, cause, repr(fix) if fix else "", machine.describe(*packages))
+    context = machine.context(()) | {name: machine.version(name) or "not installed" for name in packages}
+    findings = Findings(judgements, cause, repr(fix) if fix else "", context)
     _display_summary(findings._summary(), update=True)
     return findings
 

@@ -3,12 +3,33 @@
 import functools
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
 import time
-from importlib import metadata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from .privacy import HIDDEN, SECRET_NAME, scrubbed, without_urls
+from .timing import frameworks
+
+# Only these are ever recorded from the user's environment.
+SPEED_VARIABLES = """OMP_NUM_THREADS OMP_WAIT_POLICY OPENBLAS_NUM_THREADS OPENBLAS_CORETYPE MKL_NUM_THREADS
+VECLIB_MAXIMUM_THREADS NUMEXPR_NUM_THREADS NUMBA_NUM_THREADS NPY_DISABLE_CPU_FEATURES XLA_FLAGS JAX_PLATFORMS
+JAX_ENABLE_X64 JAX_DISABLE_JIT MLX_DISABLE_COMPILE MXNET_ENGINE_TYPE MXNET_CPU_WORKER_NTHREADS CUDA_LAUNCH_BLOCKING
+PYTORCH_ENABLE_MPS_FALLBACK PYTHONMALLOC PYTHON_GIL PYTHON_JIT"""
+
+
+@dataclass(frozen=True)
+class Environment:
+    """Where a variant ran. No packages means this process's own."""
+
+    packages: dict[str, str]
+    variables: dict[str, str]
+    python: str = ""
 
 
 def _output(*command: str) -> str:
@@ -53,26 +74,58 @@ def nvidia_gpus() -> tuple[str, ...]:
 
 
 def version(package: str) -> str | None:
+    from importlib import metadata
+
     try:
         return metadata.version(package)
     except metadata.PackageNotFoundError:
         return None
 
 
-def describe(*packages: str) -> dict[str, str]:
+def hardware() -> dict[str, str]:
     return {
         "CPU": f"{cpu()}, {len(cores())} cores",
         "GPU": ", ".join(nvidia_gpus()) or (f"{cpu()} (Metal)" if has_metal() else "none"),
         "System": f"{system()} {platform.mac_ver()[0]}".strip() + f", {platform.machine()}",
-        "Python": platform.python_version(),
-        **{package: version(package) or "not installed" for package in (*packages, "perfnb")},
     }
+
+
+def shareable(variables: Mapping[str, str]) -> dict[str, str]:
+    """Variables fit to show: a secret is hidden, and a path is cut to its last part."""
+    return {
+        name: HIDDEN if SECRET_NAME.search(name) else scrubbed(re.sub(r"[^\s=:]*/", ".../", without_urls(value)))
+        for name, value in variables.items()
+    }
+
+
+def context(modules: Iterable[str]) -> dict[str, str]:
+    """What a maintainer asks for: the machine, the versions of these modules if loaded, threads and variables."""
+    from . import __version__
+
+    found = hardware() | {"Python": platform.python_version()}
+    for name in sorted({*modules, *(each.module for each in frameworks.loaded()), "jaxlib"}):
+        if isinstance(number := getattr(sys.modules.get(name), "__version__", None), str):
+            found[name.partition(".")[0]] = str(number)
+    if "numpy" in sys.modules:
+        pools = {f"{pool['internal_api']} {pool['num_threads']}" for pool in _pools(len(sys.modules)).info()}
+        found["Threads"] = ", ".join(sorted(pools)) or "no pool found"
+    variables = {name: os.environ[name] for name in SPEED_VARIABLES.split() if name in os.environ}
+    return found | shareable(variables) | {"perfnb": __version__}
+
+
+@functools.lru_cache(1)
+def _pools(_modules_loaded: int) -> Any:
+    """Finding the thread pools is slow, and only an import brings a new one."""
+    import threadpoolctl
+
+    return threadpoolctl.ThreadpoolController()
 
 
 class LoadMeter:
     """Measures the share of this process's cores that others use."""
 
     def __init__(self) -> None:
+        self.ours = 0.0  # CPU seconds of our own workers, which the caller knows
         self._start = self._read()
 
     @staticmethod
@@ -88,4 +141,4 @@ class LoadMeter:
     def share(self) -> float:
         elapsed, foreign = (after - before for before, after in zip(self._start, self._read(), strict=True))
         # The kernel counts in ticks of 10 ms, which say little about a short run.
-        return min(1.0, max(0.0, foreign / len(cores()) - 0.02) / elapsed)
+        return min(1.0, max(0.0, (foreign - self.ours) / len(cores()) - 0.02) / elapsed)

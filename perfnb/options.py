@@ -1,8 +1,10 @@
 """The options of a comparison."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any, Self
 
 PERIOD = 50  # a cost that is paid once in this many calls is seen by default
 
@@ -28,6 +30,12 @@ class Options:
                 raise ValueError(f"{name} must be positive and finite, not {value!r}.")
         if self.margin >= 1:
             raise ValueError(f"margin is a fraction: for {self.margin:g}%, pass margin={self.margin / 100:g}.")
+
+    @classmethod
+    def of(cls, options: Mapping[str, Any], caller: str) -> Self:
+        if unknown := options.keys() - cls.__dataclass_fields__.keys():
+            raise TypeError(f"{caller} has no option {min(unknown)!r}. Its options are those of compare.")
+        return cls(**options)
 
     @property
     def period(self) -> int:

@@ -35,12 +35,12 @@ class Progress:
         if self._bar is not None:
             self._bar.close()
 
-    def show(self, text: str) -> None:
-        if time.perf_counter() - self._start < DELAY:
+    def show(self, text: str, at_once: bool = False) -> None:
+        if time.perf_counter() - self._start < DELAY and not at_once:
             return
         if self._bar is None:
             self._bar = self._open(self.prefix + text)
-        self._bar.set_description_str(self.prefix + text, refresh=False)
+        self._bar.set_description_str(self.prefix + text, refresh=at_once)
         self._bar.update()
 
     @staticmethod

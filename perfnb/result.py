@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -13,9 +13,11 @@ from .diagnostics import Diagnostic
 from .options import Options
 from .sampler import batches
 from .series import Series
+from .shared import Shared
 from .timing.local import mean_metrics
 from .views import text
-from .views.page import Page, Shown
+from .views.page import Page
+from .workload import Workload
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,6 +43,7 @@ class Row:
     rounds: int
     metrics: Mapping[str, float]
     device: str
+    packages: Mapping[str, str]  # of its side environment, if it had one
     outputs_differ: bool
 
     @property
@@ -53,11 +56,14 @@ class Row:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Result(Shown):
+class Result(Shared):
     series: tuple[Series, ...]
     options: Options
     diagnostics: tuple[Diagnostic, ...]
-    interrupted: bool = False
+    load: float  # the share of the CPU that other processes took meanwhile
+    interrupted: bool
+    machine: dict[str, str]
+    workload: Workload
 
     @cached_property
     def rows(self) -> tuple[Row, ...]:
@@ -108,6 +114,7 @@ class Result(Shown):
             rounds=found.pairs,
             metrics=dict(mean_metrics([dict(sample.metrics) for sample in series.samples])),
             device=series.profile.device,
+            packages=series.environment.packages if series.environment else {},
             outputs_differ=series is not baseline and bool(mismatched & {series.name, baseline.name}),
         )
 
@@ -142,3 +149,9 @@ class Result(Shown):
 
     def _page(self) -> Page:
         return text.result_page(self)
+
+    def _results(self) -> Sequence[Result]:
+        return [self]
+
+    def _figures(self) -> dict[str, str]:
+        return {row.name: text.cell(row, with_time=row.name == row.baseline) for row in self}

@@ -1,5 +1,6 @@
 """Rounds of short batches in random order, until each variant has its verdict."""
 
+import math
 import random
 from collections.abc import Callable, Mapping, Sequence
 from typing import Protocol
@@ -7,6 +8,7 @@ from typing import Protocol
 from . import stats
 from .options import PERIOD, Options
 from .timing import clock
+from .timing.local import mean_metrics
 from .timing.records import Sample
 
 SHORTEST_BATCH = 1e-3  # a thousand times the clock's own cost, yet mostly inside one time slice of the scheduler
@@ -28,6 +30,12 @@ def batches(samples: Sequence[Sample]) -> list[stats.Batch]:
     return [stats.Batch(sample.calls, sample.seconds) for sample in samples]
 
 
+def merged(samples: Sequence[Sample], per_call: float) -> Sample:
+    sums = {field: sum(getattr(sample, field) for sample in samples) for field in Sample._fields if field != "metrics"}
+    metrics = mean_metrics([dict(sample.metrics) for sample in samples])
+    return Sample(**sums, metrics=metrics)._replace(seconds=per_call * sums["calls"])
+
+
 class Sampler:
     """Fills `samples` round by round, so that what it holds is whole whenever it is interrupted."""
 
@@ -41,7 +49,7 @@ class Sampler:
         self._random = random.Random()  # its own, which leaves the user's seeded sequence alone
 
     def run(self) -> None:
-        start = clock.now()
+        start, stopping = clock.now(), Stopping(self._options, self._budget)
         unsettled = list(self._runners)[1:] or [self._baseline]
         rounds = next_check = 0
         while unsettled:
@@ -53,9 +61,9 @@ class Sampler:
                 self.samples[name].append(sample)
             self._resize(taken)
             elapsed = clock.now() - start
-            if rounds >= next_check or elapsed > self._budget:
+            if rounds >= next_check or elapsed > (self._options.budget or math.inf):
                 next_check = rounds + 1 + rounds // 16  # so that judging stays linear in the rounds
-                unsettled = [name for name in unsettled if not self._is_settled(name, elapsed)]
+                unsettled = stopping.unsettled(unsettled, self.samples, elapsed)
 
     def _take(self, name: str, round_number: int) -> Sample:
         self._show(f"round {round_number}: {name}")
@@ -86,30 +94,40 @@ class Sampler:
                 taken[name]._replace(wall=quickest.wall * scale, upkeep=quickest.upkeep * scale)
             )
 
-    def _is_settled(self, name: str, elapsed: float) -> bool:
-        options, other = self._options, self.samples[name]
-        baseline = self.samples[self._baseline][: len(other)]
-        rounds = len(other)
+
+class Stopping:
+    """When a variant has been sampled enough."""
+
+    def __init__(self, options: Options, budget: float, across_processes: bool = False) -> None:
+        self._options, self._budget, self._across_processes = options, budget, across_processes
+
+    def unsettled(self, names: Sequence[str], samples: Mapping[str, list[Sample]], elapsed: float) -> list[str]:
+        if self._options.budget and elapsed > self._options.budget:
+            return []
+        baseline = next(iter(samples.values()))
+        return [name for name in names if not self._is_settled(baseline, samples[name], elapsed)]
+
+    def _is_settled(self, baseline: Sequence[Sample], other: Sequence[Sample], elapsed: float) -> bool:
+        options, rounds = self._options, len(other)
         calls = min(sum(sample.calls for sample in side) for side in (baseline, other))
-        if options.budget and elapsed > options.budget:
-            return True
         if rounds < 3 or calls < (options.min_calls or 0):
             return False
-
         round_seconds = min(a.wall + a.upkeep + b.wall + b.upkeep for a, b in zip(baseline, other, strict=True))
-        if rounds < stats.ENOUGH_PAIRS and round_seconds < COSTLY_ROUND:
+        if rounds < stats.ENOUGH_PAIRS and round_seconds < COSTLY_ROUND and not self._across_processes:
             return False
         # Slow calls would take minutes to show a rare cost, so for them it takes min_calls to ask for that.
-        can_see_rare_costs = round_seconds * rounds / calls * PERIOD < self._budget and not options.min_calls
-        if can_see_rare_costs and calls < PERIOD and elapsed < 2 * self._budget:
+        # Across processes, each one's own turns have looked for it.
+        is_affordable = round_seconds * rounds / calls * PERIOD < self._budget
+        seeks_rare_costs = is_affordable and not options.min_calls and not self._across_processes
+        if seeks_rare_costs and calls < PERIOD and elapsed < 2 * self._budget:
             return False
-        if name == self._baseline:
+        if other is baseline:
             return True
 
         found = stats.estimate(batches(baseline), batches(other), options.period)
         is_wide = found.high / found.low > WIDE and rounds >= stats.ENOUGH_PAIRS
         # A cost paid on every Nth call is weighed well once each block of rounds has paid it.
-        if is_wide and found.uneven and can_see_rare_costs and calls < stats.BLOCKS * PERIOD:
+        if is_wide and found.uneven and seeks_rare_costs and calls < stats.BLOCKS * PERIOD:
             return elapsed > 3 * self._budget
         if stats.verdict(found, options.margin) == "inconclusive":
             return rounds >= stats.ENOUGH_PAIRS and elapsed > self._budget

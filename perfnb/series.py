@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from .machine import Environment
 from .timing.records import Profile, Sample
 
 
@@ -10,6 +11,7 @@ class Series:
     name: str
     profile: Profile
     samples: tuple[Sample, ...]  # one per round, from the first round on
+    environment: Environment | None = None  # where it ran in other processes
 
     @property
     def calls(self) -> int:

@@ -6,18 +6,20 @@ import dataclasses
 import functools
 import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from . import workload
 from .comparison import measure
 from .diagnostics import Diagnostic
 from .options import Options
-from .progress import Progress
 from .result import Result
-from .variant import Function, Variant, Variants, check_setup, misfit, named
+from .shared import Shared
+from .variant import Function, Variant, Variants, misfit, named
 from .views import text
-from .views.page import Page, Shown
+from .views.page import Page
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,6 +31,11 @@ MOST_POINTS = 10_000
 class Point(NamedTuple):
     values: dict[str, Any]
     result: Result
+
+    def saved_form(self) -> dict[str, Any]:
+        """Values that are not plain numbers are saved as they are shown."""
+        values = {name: x if isinstance(x, Real) else text.value(x) for name, x in self.values.items()}
+        return {"values": values, "result": self.result}
 
 
 class Crossover(NamedTuple):
@@ -43,9 +50,12 @@ class Crossover(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Sweep(Shown):
+class Sweep(Shared):
     points: tuple[Point, ...]
-    interrupted: bool = False
+
+    @property
+    def interrupted(self) -> bool:
+        return self.points[-1].result.interrupted
 
     def __iter__(self) -> Iterator[Point]:
         return iter(self.points)
@@ -119,6 +129,14 @@ class Sweep(Shown):
     def _page(self) -> Page:
         return text.sweep_page(self)
 
+    def _results(self) -> Sequence[Result]:
+        return [point.result for point in self]
+
+    def _figures(self) -> dict[str, str]:
+        return {
+            f"{text.point(values)}: {name}": cell for values, result in self for name, cell in result._figures().items()
+        }
+
 
 def sweep(
     variants: Variants, setup: Function | None = None, *, over: Mapping[str, Iterable[Any]], **options: Any
@@ -128,27 +146,12 @@ def sweep(
     Each `setup` is called with the point's values by name; with no `setup`, the values are the arguments.
     The options are those of `compare`, and apply to each point.
     """
-    check_setup(setup)
-    if unknown := options.keys() - {field.name for field in dataclasses.fields(Options)}:
-        raise TypeError(f"sweep has no option {min(unknown)!r}. Its options are those of compare.")
-    by_name, settings, grid = named(variants), Options(**options), _grid(over)
-    points: list[Point] = []
-    with Progress() as progress:
-        for number, values in enumerate(grid, 1):
-            progress.prefix = f"point {number} of {len(grid)}, "
-            try:
-                result = measure(_at(by_name, setup, values), None, settings, progress)
-            except KeyboardInterrupt:
-                if not points:
-                    raise
-                return Sweep(tuple(points), interrupted=True)
-            except Exception as error:
-                error.add_note(f"At {text.point(values)}.")
-                raise
-            points.append(Point(values, result))
-            if result.interrupted:
-                return Sweep(tuple(points), interrupted=True)
-    return Sweep(tuple(points))
+    by_name, settings, grid = named(variants, setup), Options.of(options, "sweep"), _grid(over)
+    axes = {name: list({repr(values[name]): values[name] for values in grid}.values()) for name in over}
+    results = measure(
+        [(values, _at(by_name, values)) for values in grid], settings, workload.of(by_name, settings, axes)
+    )
+    return Sweep(tuple(map(Point, grid, results))).logged()
 
 
 def _grid(over: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
@@ -167,11 +170,11 @@ def _grid(over: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
     return [dict(zip(over, values, strict=True)) for values in itertools.product(*axes)]
 
 
-def _at(variants: Mapping[str, Variant], default: Function | None, values: dict[str, Any]) -> dict[str, Variant]:
+def _at(variants: Mapping[str, Variant], values: dict[str, Any]) -> dict[str, Variant]:
     """The variants with their setups bound to one point. Those that shared a setup still do."""
-    bound: dict[int, Function] = {id(None): lambda: tuple(values.values())}
-    for setup in filter(None, (variant.setup or default for variant in variants.values())):
+    bound: dict[int, Function] = {id(None): functools.partial(tuple, list(values.values()))}
+    for setup in filter(None, (variant.setup for variant in variants.values())):
         if reason := misfit(setup, **values):
             raise TypeError(f"setup must take {', '.join(values)} by name, but it {reason}.")
         bound[id(setup)] = functools.partial(setup, **values)
-    return {name: dataclasses.replace(each, setup=bound[id(each.setup or default)]) for name, each in variants.items()}
+    return {name: dataclasses.replace(each, setup=bound[id(each.setup)]) for name, each in variants.items()}

@@ -3,8 +3,10 @@
 import functools
 import inspect
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any, Literal
+
+from .envs.env import Env
 
 MOST_VARIANTS = 500
 
@@ -16,6 +18,7 @@ class Variant:
     """A function to time, with what is particular to it.
 
     setup: makes this variant's arguments, in place of the comparison's `setup`.
+    env: run it in this environment, in fresh processes.
     stateful: keep the arguments from call to call, changes included, as a training step does.
     finish: a function of the output that replaces the default way of finishing lazy work, or False for none.
     """
@@ -23,6 +26,7 @@ class Variant:
     fn: Function
     _: KW_ONLY
     setup: Function | None = None
+    env: Env | None = None
     stateful: bool = False
     finish: Callable[[Any], Any] | Literal[False] | None = None
 
@@ -31,6 +35,23 @@ class Variant:
         check_setup(self.setup)
         if self.finish is not None and self.finish is not False and not callable(self.finish):
             raise TypeError(f"finish must be a function of the output, or False, not {self.finish!r}.")
+        if not isinstance(self.env, Env | None):
+            raise TypeError(f'env must be an Env, such as perfnb.Env("numpy==2.2.6"), not {self.env!r}.')
+
+    def fields(self) -> dict[str, Any]:
+        """Those that differ from the defaults."""
+        return {name: value for name, value in vars(self).items() if value is not getattr(Variant, name, None)}
+
+
+@dataclass(frozen=True)
+class CaseFunction:
+    """A function in a case file that only other environments import, since its packages may be missing here."""
+
+    source: str
+    name: str
+
+    def __call__(self, *_: object) -> None:
+        raise TypeError(f"{self.name} runs only in other environments.")
 
 
 Variants = Mapping[str, Function | Variant] | Sequence[Function | Variant] | Function | Variant
@@ -62,8 +83,9 @@ def _name(entry: Function | Variant) -> str:
     return str(getattr(fn, "__name__", type(fn).__name__)).strip("<>")
 
 
-def named(variants: Variants) -> dict[str, Variant]:
-    """The variants by name, however they were given."""
+def named(variants: Variants, setup: Function | None) -> dict[str, Variant]:
+    """The variants by name, however they were given, each with its own setup or else this one."""
+    check_setup(setup)
     if isinstance(variants, Mapping):
         names, entries = [str(name) for name in variants], list(variants.values())
     elif isinstance(variants, list | tuple):
@@ -83,7 +105,7 @@ def named(variants: Variants) -> dict[str, Variant]:
         if not isinstance(entry, Variant):
             check_function(entry, f'The variant "{name}"')
             entry = Variant(entry)
-        found[f"{name} {number}" if names.count(name) > 1 else name] = entry
+        found[f"{name} {number}" if names.count(name) > 1 else name] = replace(entry, setup=entry.setup or setup)
     return found
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import nbformat
 
 from perfnb.errors import UsageError
-from perfnb.files import without_local_paths
+from perfnb.privacy import scrubbed
 
 from .run import Run, is_added
 
@@ -35,7 +35,7 @@ def _scrubbed(value: Any, project: Path) -> Any:
         return {key: item if key in binary else _scrubbed(item, project) for key, item in value.items()}
     if isinstance(value, list):
         return [_scrubbed(item, project) for item in value]
-    return without_local_paths(value, project) if isinstance(value, str) else value
+    return scrubbed(value, project) if isinstance(value, str) else value
 
 
 def published(run: Run, project: Path) -> str:

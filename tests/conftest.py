@@ -3,6 +3,7 @@ import random
 import hypothesis
 import matplotlib
 import pytest
+from local_index import Index
 
 from perfnb.timing import clock
 
@@ -47,3 +48,14 @@ def close_figures():
 
 def kinds(result):
     return {(each.kind, each.variant) for each in result.diagnostics}
+
+
+@pytest.fixture
+def index(tmp_path, monkeypatch):
+    """An empty index and an empty cache, in place of the user's."""
+    served = Index()
+    settings = {"UV_DEFAULT_INDEX": served.url, "UV_HTTP_RETRIES": 0, "UV_CACHE_DIR": tmp_path / "uv"}
+    for name, value in (settings | {"PERFNB_CACHE": tmp_path / "cache é"}).items():
+        monkeypatch.setenv(name, str(value))
+    yield served
+    served.go_offline()

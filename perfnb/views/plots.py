@@ -66,8 +66,7 @@ def comparison(result: Result, ax: Axes | None) -> Axes:
         ax.plot([1, row.ratio], [position] * 2, color=colour, linewidth=1, alpha=0.3)
         ax.plot([row.low, row.high], [position] * 2, color=colour, linewidth=2, marker="|", markersize=9)
         ax.plot(row.ratio, position, "o", color=colour)
-        label = numbers.duration(row.seconds) + (f", {numbers.ratio(row)}" if position else "")
-        label += ", other output" * row.outputs_differ
+        label = text.cell(row, with_time=True)
         ax.text(1.02, position, label, transform=ax.get_yaxis_transform(), va="center", color=colour, fontsize=9)
     low, high = ax.get_xlim()
     ax.set_xlim(min(low, 0.8), max(high, 1.25))

@@ -40,7 +40,7 @@ def row_sentence(row: Row) -> str:
     return f'"{row.name}" is {middle}× {row.verdict} ({bounds}) than "{row.baseline}".'
 
 
-def _warnings(shown: Result | Sweep) -> str:
+def warnings(shown: Result | Sweep) -> str:
     mismatched = [f'"{each.variant}"' for each in shown.diagnostics if each.kind == "outputs-differ"]
     return "Interrupted. " * shown.interrupted + f"Outputs differ for {', '.join(mismatched)}. " * bool(mismatched)
 
@@ -49,17 +49,20 @@ def headline(result: Result) -> str:
     baseline, *others = result.rows
     measured = [row for row in others if row.rounds]
     if not measured:
-        return _warnings(result) + row_sentence(baseline)
+        return warnings(result) + row_sentence(baseline)
     best = min(measured, key=lambda row: (row.outputs_differ, row.verdict != "faster", row.ratio))
     sentence = row_sentence(best)
     if len(others) > 1:
         lead = "Best of the" if best.verdict == "faster" else "Nothing clearly beats the baseline; best of the other"
         sentence = f"{lead} {len(others) + (best.verdict == 'faster')}: {sentence}"
-    return _warnings(result) + sentence
+    return warnings(result) + sentence
 
 
-def _cell(row: Row) -> str:
-    return "baseline" if row.name == row.baseline else numbers.ratio(row)
+def cell(row: Row, with_time: bool = False) -> str:
+    time = f"{numbers.duration(row.seconds)}, " * with_time
+    return (
+        time + ("baseline" if row.name == row.baseline else numbers.ratio(row)) + ", other output" * row.outputs_differ
+    )
 
 
 def _first_call(row: Row) -> str:
@@ -87,7 +90,7 @@ def result_page(result: Result) -> Page:
         [
             row.name,
             numbers.duration(row.seconds),
-            _cell(row),
+            cell(row),
             _first_call(row),
             f"{row.calls:,}",
             *(numbers.rounded(row.metrics[name], 3) if name in row.metrics else "–" for name in metrics),
@@ -117,7 +120,7 @@ def sweep_headline(sweep: Sweep) -> str:
         elif always:
             quoted = " and ".join(f'"{name}"' for name in always)
             sentence += f': {quoted} beat{"s" * (len(always) == 1)} "{baseline.name}" at every point'
-    return f"{_warnings(sweep)}{sentence}."
+    return f"{warnings(sweep)}{sentence}."
 
 
 def sweep_page(sweep: Sweep) -> Page:
@@ -126,7 +129,7 @@ def sweep_page(sweep: Sweep) -> Page:
         [
             *map(value, values.values()),
             numbers.duration(result.rows[0].seconds),
-            *(f"{numbers.duration(row.seconds)}, {_cell(row)}" for row in result.rows[1:]),
+            *(cell(row, with_time=True) for row in result.rows[1:]),
         ]
         for _, points in sweep.lines()
         for values, result in points

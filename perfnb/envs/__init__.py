@@ -1,0 +1,1 @@
+"""Side environments: building them, and running variants in them."""

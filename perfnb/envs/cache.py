@@ -1,0 +1,85 @@
+"""The folders in which environments are kept."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..errors import EnvError
+from ..files import write_atomically
+
+MARKER = "perfnb.json"  # written last, so a folder without it is an interrupted build
+OURS = re.compile(r"(venv|conda)-[0-9a-f]{16}")
+
+
+def root() -> Path:
+    import platformdirs
+
+    return Path(os.environ.get("PERFNB_CACHE") or platformdirs.user_cache_dir("perfnb")).expanduser().resolve()
+
+
+def _lock(folder: Path) -> Any:
+    import filelock
+
+    return filelock.FileLock(folder.with_suffix(".lock"))
+
+
+def _read(folder: Path) -> dict[str, Any] | None:
+    """The folder's record, if it is whole and still where it was built."""
+    try:
+        record: dict[str, Any] = json.loads((folder / MARKER).read_text())
+        is_whole = record["folder"] == str(folder) and all((folder / name).exists() for name in record["holds"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+    return record if is_whole else None
+
+
+def built(kind: str, key: object, build: Callable[[Path], dict[str, Any]]) -> tuple[Path, dict[str, Any]]:
+    """The folder for `key` and the record that `build` gave for it. Only one process ever builds it."""
+    folder = root() / f"{kind}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"
+    if record := _read(folder):
+        return folder, record
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with _lock(folder):
+            if not (record := _read(folder)):
+                shutil.rmtree(folder, ignore_errors=True)
+                try:
+                    record = build(folder) | {"folder": str(folder)}
+                    parts = [*folder.glob("bin/python"), *folder.glob("lib/python*/site-packages/*"), folder / "lib"]
+                    record["holds"] = [str(part.relative_to(folder)) for part in parts if part.name != "__pycache__"]
+                    write_atomically(folder / MARKER, json.dumps(record))
+                except BaseException:
+                    shutil.rmtree(folder, ignore_errors=True)
+                    raise
+    except OSError as error:
+        raise EnvError(
+            f"Cannot build in {folder.parent}: {error.strerror}. PERFNB_CACHE sets another folder."
+        ) from None
+    return folder, record
+
+
+def _folders() -> list[Path]:
+    return sorted(folder for folder in root().glob("*") if OURS.fullmatch(folder.name))
+
+
+def entries() -> Iterator[tuple[str, int]]:
+    """What each environment holds, and its size in bytes."""
+    for folder in _folders():
+        size = sum(path.lstat().st_size for path in folder.rglob("*"))
+        yield (_read(folder) or {}).get("label", "unfinished or damaged"), size
+
+
+def clear() -> int:
+    """Remove the environments, and nothing else that shares their folder. Returns how many there were."""
+    folders = _folders()
+    for folder in folders:
+        with _lock(folder):
+            (folder / MARKER).unlink(missing_ok=True)
+            shutil.rmtree(folder)
+    shutil.rmtree(root() / "conda-downloads", ignore_errors=True)
+    return len(folders)

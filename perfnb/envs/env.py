@@ -1,0 +1,102 @@
+"""`Env`: where a variant runs."""
+
+import os
+import platform
+import re
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import Unavailable, UsageError
+from . import cache, installers
+
+OWN_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
+
+
+class Env:
+    """Another environment, in fresh processes. With no requirements and no `python`, it is this one.
+
+    python: a version such as "3.6", fetched from conda-forge unless it is this interpreter's.
+    variables: environment variables to set there.
+    no_deps: further requirements, installed without their declared dependencies.
+    build: the packages that may be built from source; all others must have wheels.
+    as_of: a date such as "2024-09-16"; nothing published after it is installed.
+    timeout: seconds without an answer after which a process counts as hung.
+    """
+
+    def __init__(
+        self,
+        *requirements: str,
+        python: str | None = None,
+        variables: Mapping[str, object] | None = None,
+        no_deps: Sequence[str] = (),
+        build: Sequence[str] = (),
+        as_of: str | None = None,
+        timeout: float = 600,
+    ) -> None:
+        if python is not None and not (isinstance(python, str) and re.fullmatch(r"3\.([6-9]|\d\d)(\.\d+)?", python)):
+            raise UsageError(f'python must be a version from 3.6 on, as text such as "3.10", not {python!r}.')
+        if as_of is not None and not re.fullmatch(r"\d{4}-\d\d-\d\d(T[\d:]+Z)?", str(as_of)):
+            raise UsageError(f'as_of must be a date such as "2024-09-16", not {as_of!r}.')
+        self.requirements, self.no_deps, self.build = map(_checked, (requirements, no_deps, build))
+        self.python, self.as_of, self.timeout = python, as_of and str(as_of), timeout
+        self.variables = {name: str(value) for name, value in (variables or {}).items()}
+
+    def arguments(self) -> dict[str, Any]:
+        """What makes this environment again, leaving out the defaults."""
+        return {name: value for name, value in vars(self).items() if value and (name, value) != ("timeout", 600)}
+
+    def __repr__(self) -> str:
+        named = [f"{name}={value!r}" for name, value in self.arguments().items() if name != "requirements"]
+        return f"Env({', '.join([*map(repr, self.requirements), *named])})"
+
+    @property
+    def is_own(self) -> bool:
+        return not (self.requirements or self.no_deps or self.python)
+
+    def prepare(self) -> tuple[str, dict[str, str]]:
+        """Build it if need be. Returns its interpreter, and the versions of what was installed."""
+        if os.name != "posix":
+            raise Unavailable("Other environments need Linux or macOS.")
+        if self.is_own:
+            return sys.executable, {}
+        python = self.python or OWN_PYTHON
+        key = (sorted(self.requirements), sorted(self.no_deps), python, self.as_of, platform.machine())
+        folder, record = cache.built("venv", key, lambda folder: self._build(folder, python))
+        return str(folder / "bin/python"), record["packages"]
+
+    def unavailable(self) -> str:
+        """Why this platform cannot have the environment, or "" once it is built. A failed download raises."""
+        try:
+            self.prepare()
+        except Unavailable as error:
+            return str(error)
+        return ""
+
+    def _build(self, folder: Path, python: str) -> dict[str, Any]:
+        is_at_hand = python in (OWN_PYTHON, platform.python_version())
+        base = sys.executable if is_at_hand else installers.conda(f"python={python}") / "bin/python"
+        installers.uv("venv", f"--python={base}", str(folder))
+        install = ["pip", "install", f"--python={folder}", "--only-binary=:all:"]
+        install += [f"--no-binary={name}" for name in self.build] + [f"--exclude-newer={self.as_of}"] * bool(self.as_of)
+        for requirements, options in ((self.requirements, []), (self.no_deps, ["--no-deps"])):
+            if requirements:
+                installers.uv(*install, *options, "--", *requirements)
+        listing = installers.uv("pip", "list", "--format=freeze", f"--python={folder}")
+        label = " ".join([*self.requirements, *self.no_deps, f"on Python {python}"])
+        return {"label": label, "packages": dict(re.findall(r"(\S+)==(\S+)", listing))}
+
+
+def _checked(requirements: Sequence[str]) -> list[str]:
+    return [str(parse(each)) for each in ([requirements] if isinstance(requirements, str) else requirements)]
+
+
+def parse(requirement: str) -> Any:
+    """As a `packaging` requirement, which an installer cannot take for an option or a path."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
+    try:
+        return Requirement(requirement)
+    except (InvalidRequirement, TypeError):
+        raise UsageError(f'{requirement!r} is not a requirement such as "numpy==2.2.6".') from None

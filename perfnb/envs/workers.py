@@ -1,0 +1,96 @@
+"""Talking to one process in another environment."""
+
+import contextlib
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import IO, Any
+
+from ..errors import WorkerError
+from ..timing import worker
+from ..timing.records import Sample
+from . import processes
+from .env import Env
+
+# These would mix this environment's packages into the other, or make every process compile its imports again.
+NOT_INHERITED = ("PYTHONPATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "MPLBACKEND")
+HINTS = {
+    r"([\w.+-]+\.(?:so|dylib)[\d.]*): cannot open shared": "The system library {} is missing: install it with your system's package manager.",
+    r"Library not loaded: (\S+)": "The system library {} is missing: install it with your system's package manager.",
+    r"No module named '(\w+)": "Add the package that provides {} to the environment: in Env(...), with extra=[...] for versions and bisect, or with --with.",
+}
+
+
+class Worker:
+    """It is stopped whenever it is not answering, so its spinning threads take nothing from another's turn."""
+
+    def __init__(self, name: str, env: Env, process: "subprocess.Popen[bytes]", log: IO[bytes]) -> None:
+        assert process.stdin and process.stdout
+        self._name, self._env, self._process, self._log = name, env, process, log
+        self._requests, self._replies = process.stdin, process.stdout
+
+    def send(self, command: str, *arguments: Any) -> None:
+        processes.send(self._process, signal.SIGCONT)
+        try:
+            worker.write(self._requests, (command, arguments))
+        except BrokenPipeError:
+            with contextlib.suppress(BrokenPipeError):
+                self._requests.close()
+            raise self._crash() from None
+
+    def load(self, source: str) -> None:
+        self.send("load", source, list(map(str, sys.path)) if self._env.is_own else [])
+
+    def receive(self) -> Any:
+        poller = select.poll()
+        poller.register(self._replies, select.POLLIN)
+        if not poller.poll(self._env.timeout * 1000):
+            raise self._error(f"gave no answer for {self._env.timeout:g} s, the limit that Env(timeout=) sets.")
+        try:
+            error, reply = worker.read(self._replies)
+        except EOFError:
+            raise self._crash() from None
+        if error:
+            raise self._error(f"raised {error}", f"Traceback in its process (most recent call last):\n{reply}{error}")
+        processes.send(self._process, signal.SIGSTOP)
+        return reply
+
+    def ask(self, command: str, *arguments: Any) -> Any:
+        self.send(command, *arguments)
+        return self.receive()
+
+    def sample(self, calls: int) -> Sample:
+        sample: Sample = self.ask("sample", calls)
+        return sample
+
+    def _crash(self) -> WorkerError:
+        status = self._process.wait()
+        return self._error(
+            f"was killed by {signal.Signals(-status).name}." if status < 0 else f"exited with status {status}."
+        )
+
+    def _error(self, problem: str, traceback: str = "") -> WorkerError:
+        self._log.seek(max(0, os.fstat(self._log.fileno()).st_size - 2000))
+        output = self._log.read().decode(errors="replace").strip()
+        hints = [
+            hint.format(found[1]) for pattern, hint in HINTS.items() if (found := re.search(pattern, problem + output))
+        ]
+        details = "\n\n".join(filter(None, [traceback, output and f"Its last output:\n{output}"]))
+        return WorkerError(self._name, ". ".join([problem, *hints[:1]]).replace("..", "."), details)
+
+
+@contextlib.contextmanager
+def started(name: str, env: Env, interpreter: str) -> Iterator[Worker]:
+    variables = {key: value for key, value in os.environ.items() if env.is_own or key not in NOT_INHERITED}
+    variables |= {"PYTHONUNBUFFERED": "1", "PYTHONFAULTHANDLER": "1", "PYTHONIOENCODING": "utf-8", **env.variables}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with (
+        tempfile.TemporaryFile() as log,
+        processes.child([interpreter, worker.__file__], env=variables, stderr=log, **pipes) as process,
+    ):
+        yield Worker(name, env, process, log)

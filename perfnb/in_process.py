@@ -1,0 +1,100 @@
+"""Sampling in this process."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+from typing import Any
+
+from . import machine
+from .progress import Progress
+from .recording import Recording
+from .sampler import Sampler
+from .timing.inputs import Inputs
+from .timing.local import LocalRunner
+from .timing.records import Sample
+from .timing.threads import Pools
+from .variant import Function, misfit
+
+
+class _Named:
+    """Adds the variant's name to whatever it raises."""
+
+    def __init__(self, name: str, runner: LocalRunner) -> None:
+        self._name, self._runner = name, runner
+
+    def sample(self, calls: int) -> Sample:
+        with noting(f'Raised by the variant "{self._name}".'):
+            return self._runner.sample(calls)
+
+
+def sample(recording: Recording, progress: Progress) -> None:
+    pools = Pools()
+    inputs: dict[int, Inputs] = {}
+    runners: dict[str, LocalRunner] = {}
+    for name, variant in recording.variants.items():
+        progress.show(f"first call: {name}")
+        if id(variant.setup) not in inputs:
+            with noting("Raised by setup."):
+                inputs[id(variant.setup)] = Inputs(variant.setup)
+        own = inputs[id(variant.setup)]
+        runner = runners[name] = LocalRunner(variant.fn, own, pools, variant.stateful, variant.finish)
+        with noting(f'Raised by the variant "{name}".'), _explain_misfit(name, variant.fn, own.shared, variant.setup):
+            answer = runner.first_call(keep_answer=recording.checks)
+        recording.first_call(name, runner.profile, answer)
+        del answer
+    for each in inputs.values():
+        each.take_back(None)
+
+    def take_turns() -> None:
+        sampler = Sampler(
+            {name: _Named(name, each) for name, each in runners.items()}, recording.options, progress.show
+        )
+        recording.samples = sampler.samples
+        with recording.watching_load(machine.LoadMeter()), _old_objects_frozen():
+            sampler.run()
+        recording.profiles = {name: runner.profile for name, runner in runners.items()}
+
+    take_turns()
+    if spoiled := [each for each in inputs.values() if not each.is_intact()]:
+        for each in spoiled:
+            each.rebuild()
+        for runner in runners.values():
+            runner.distrust()
+        take_turns()
+
+
+@contextlib.contextmanager
+def noting(note: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if note:
+            error.add_note(note)
+        raise
+
+
+@contextlib.contextmanager
+def _explain_misfit(name: str, fn: Function, args: tuple[Any, ...], setup: Function | None) -> Iterator[None]:
+    # Signatures can mislead (decorators), so one is consulted only after the call has failed.
+    try:
+        yield
+    except TypeError:
+        if not (reason := misfit(fn, *args)):
+            raise
+        given = f"setup gave {len(args)} argument{'s' * (len(args) != 1)}" if setup else "there is no setup"
+        raise TypeError(
+            f'"{name}" {reason}, and {given}. Pass setup=, a function that returns the arguments as a tuple '
+            "(any other value is the single argument), or give this variant its own with Variant(fn, setup=...)."
+        ) from None
+
+
+@contextlib.contextmanager
+def _old_objects_frozen() -> Iterator[None]:
+    """A variant pays for collecting its own garbage, but not for scanning everything else that the notebook holds."""
+    was_frozen = gc.get_freeze_count() > 1000  # the interpreter may start with a few hundred frozen objects
+    gc.freeze()
+    try:
+        yield
+    finally:
+        if not was_frozen:
+            gc.unfreeze()

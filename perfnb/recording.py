@@ -1,0 +1,54 @@
+"""What one comparison has found so far. It makes a whole result at any moment, so Ctrl-C loses nothing."""
+
+import contextlib
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from . import answers, diagnostics, machine
+from .options import Options
+from .result import Result
+from .series import Series
+from .timing.records import Profile, Sample
+from .variant import Variant
+
+
+class Recording:
+    def __init__(self, variants: Mapping[str, Variant], options: Options) -> None:
+        self.variants, self.options = variants, options
+        self.checks = options.check and len(variants) > 1
+        self.profiles: dict[str, Profile] = {}
+        self.samples: dict[str, list[Sample]] = {name: [] for name in variants}
+        self.environments: dict[str, machine.Environment] = {}
+        self._mismatches: list[diagnostics.Diagnostic] = []
+        self._loads: list[float] = []
+        self._expected: Any = None
+
+    def first_call(self, name: str, profile: Profile, answer: Any) -> None:
+        """The baseline's comes first."""
+        self.profiles[name] = profile
+        baseline = next(iter(self.variants))
+        if name == baseline:
+            self._expected = answer
+        elif self.checks:
+            dtypes = self.profiles[baseline].dtype, profile.dtype
+            if difference := answers.difference(self._expected, answer, dtypes, self.options.rtol, self.options.atol):
+                self._mismatches.append(diagnostics.outputs_differ(name, baseline, difference))
+        if len(self.profiles) == len(self.variants):
+            self._expected = None
+
+    @contextlib.contextmanager
+    def watching_load(self, meter: machine.LoadMeter) -> Iterator[machine.LoadMeter]:
+        try:
+            yield meter
+        finally:
+            self._loads.append(meter.share())
+
+    def result(self, interrupted: bool, **context: Any) -> Result:
+        series = tuple(
+            Series(name, self.profiles.get(name, Profile(math.nan)), tuple(samples), self.environments.get(name))
+            for name, samples in self.samples.items()
+        )
+        load = sum(self._loads) / max(len(self._loads), 1)
+        found = (*self._mismatches, *diagnostics.find(series, load))
+        return Result(series, self.options, found, load, interrupted, **context)
