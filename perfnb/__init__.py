@@ -6,7 +6,10 @@ from .envs.env import Env
 from .envs.installers import conda
 from .errors import EnvError
 from .findings import summary, verdicts
+from .merging import report
 from .reported import read_reported
+from .search import bisect, versions
+from .storage import load
 from .sweeps import sweep
 from .timing.records import Measured
 from .variant import Variant
@@ -18,10 +21,14 @@ __all__ = [
     "EnvError",
     "Measured",
     "Variant",
+    "bisect",
     "compare",
     "conda",
+    "load",
     "read_reported",
+    "report",
     "summary",
     "sweep",
     "verdicts",
+    "versions",
 ]

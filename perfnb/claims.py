@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import re
 from collections.abc import Sequence
@@ -58,15 +59,16 @@ class Claim:
             raise ValueError("To judge a row, give the claim reported=, and pass a row other than the baseline's.")
         measured = "; ".join(filter(None, [numbers.ratio(row) if row else "", note]))
 
+        judged = functools.partial(Judgement, self.text, self.source, numbers.reported(self.reported))
         needs = [self.needs] if isinstance(self.needs, str) else self.needs
         if missing := [reason for need in needs if (reason := _unmet(need, row))]:
             instead = f"{measured}, measured instead on {_stand_in(needs, row)}" if row else measured
-            return Judgement(self, "not testable here", f"needs {' and '.join(missing)}", instead)
+            return judged("not testable here", f"needs {' and '.join(missing)}", instead)
         if evidence is None:
-            return Judgement(self, "not testable here", note or "nothing was measured", "")
+            return judged("not testable here", note or "nothing was measured", "")
         if row is None:
-            return Judgement(self, "reproduced" if evidence else "not reproduced", "", measured)
-        return Judgement(self, *self._weigh(row), measured)
+            return judged("reproduced" if evidence else "not reproduced", "", measured)
+        return judged(*self._weigh(row), measured)
 
     def _weigh(self, row: Row) -> tuple[Outcome, str]:
         if row.outputs_differ:
@@ -150,27 +152,18 @@ def _stand_in(needs: Sequence[str], row: Row) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Judgement(Shown):
-    claim: Claim
+    claim: str
+    source: str
+    reported: str
     verdict: Outcome
     reason: str
     measured: str
 
-    def record(self) -> dict[str, str]:
-        return {
-            "claim": self.claim.text,
-            "source": self.claim.source,
-            "reported": numbers.reported(self.claim.reported),
-            "measured": self.measured,
-            "verdict": self.verdict,
-            "reason": self.reason,
-        }
-
     def cells(self) -> list[str | Link]:
-        claim = Link(self.claim.text, self.claim.source)
-        return [claim, numbers.reported(self.claim.reported), self.measured, self.verdict, self.reason]
+        return [Link(self.claim, self.source), self.reported, self.measured, self.verdict, self.reason]
 
     def _page(self) -> Page:
         return Page("", HEADER, [self.cells()], strong_column=3)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, Any]:
-        return {MIME_TYPE: {"verdicts": [self.record()]}}
+        return {MIME_TYPE: {"verdicts": [vars(self)]}}

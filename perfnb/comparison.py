@@ -62,5 +62,5 @@ def measure(
         if not recordings[0].profiles:
             raise
         interrupted = True
-    context = machine.context(case.modules)
+    context = machine.context(case.modules if any(not v.env or v.env.is_own for v in points[0][1].values()) else None)
     return [each.result(interrupted, machine=context, workload=case) for each in recordings if each.profiles]

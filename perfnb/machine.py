@@ -8,12 +8,12 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .privacy import HIDDEN, SECRET_NAME, scrubbed, without_urls
+from .privacy import HIDDEN, SECRET_NAME, scrubber, without_urls
 from .timing import frameworks
 
 # Only these are ever recorded from the user's environment.
@@ -93,22 +93,28 @@ def hardware() -> dict[str, str]:
 def shareable(variables: Mapping[str, str]) -> dict[str, str]:
     """Variables fit to show: a secret is hidden, and a path is cut to its last part."""
     return {
-        name: HIDDEN if SECRET_NAME.search(name) else scrubbed(re.sub(r"[^\s=:]*/", ".../", without_urls(value)))
+        name: HIDDEN if SECRET_NAME.search(name) else scrubber()(re.sub(r"[^\s=:]*/", ".../", without_urls(value)))
         for name, value in variables.items()
     }
 
 
-def context(modules: Iterable[str]) -> dict[str, str]:
-    """What a maintainer asks for: the machine, the versions of these modules if loaded, threads and variables."""
+def context(modules: Sequence[str] | None) -> dict[str, str]:
+    """What a maintainer asks for: the machine, the versions of these modules if loaded, threads and variables.
+
+    With None, nothing ran on this environment's packages, so they are left out.
+    """
     from . import __version__
 
-    found = hardware() | {"Python": platform.python_version()}
-    for name in sorted({*modules, *(each.module for each in frameworks.loaded()), "jaxlib"}):
-        if isinstance(number := getattr(sys.modules.get(name), "__version__", None), str):
-            found[name.partition(".")[0]] = str(number)
-    if "numpy" in sys.modules:
-        pools = {f"{pool['internal_api']} {pool['num_threads']}" for pool in _pools(len(sys.modules)).info()}
-        found["Threads"] = ", ".join(sorted(pools)) or "no pool found"
+    found = hardware()
+    if modules is not None:
+        found["Python"] = platform.python_version()
+        for name in sorted({*modules, *(each.module for each in frameworks.loaded()), "jaxlib"}):
+            number = getattr(sys.modules.get(name), "__version__", None) or (name in modules and version(name))
+            if isinstance(number, str):
+                found[name.partition(".")[0]] = str(number)
+        if "numpy" in sys.modules:
+            pools = {f"{pool['internal_api']} {pool['num_threads']}" for pool in _pools(len(sys.modules)).info()}
+            found["Threads"] = ", ".join(sorted(pools)) or "no pool found"
     variables = {name: os.environ[name] for name in SPEED_VARIABLES.split() if name in os.environ}
     return found | shareable(variables) | {"perfnb": __version__}
 

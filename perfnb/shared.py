@@ -16,7 +16,15 @@ if TYPE_CHECKING:
 class Shared(Shown):
     def _results(self) -> Sequence[Result]:
         """The comparisons behind it. The first has the machine and the workload."""
-        raise NotImplementedError
+        return ()
+
+    def _machine(self) -> dict[str, str]:
+        return self._results()[0].machine
+
+    def _identity(self) -> object:
+        """Equal for results of the same workload."""
+        first = self._results()[0]
+        return first.workload.code if first.workload.source else [series.name for series in first.series]
 
     def _figures(self) -> dict[str, str]:
         """Its column in a table of several machines, by row."""

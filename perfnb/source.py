@@ -61,7 +61,7 @@ class Program:
             raise UsageError(f"{name} is too large for a constant. Make it in setup")
         if type(value).__module__ == "numpy" and getattr(value, "shape", None) == () and hasattr(value, "item"):
             value = value if isinstance(value, type) else value.item()
-        kind = type(value)
+        kind: Any = type(value)
         if kind is float and not math.isfinite(value):
             return f'float("{value}")'
         if value is None or kind in (bool, int, float, complex, str, bytes, range):
@@ -79,7 +79,7 @@ class Program:
             parts += [f"{key}={self.expression(each, key)}" for key, each in value.keywords.items()]
             return f"functools.partial({', '.join(parts)})"
         if kind is CaseFunction:
-            self._blocks += [value.source] * (value.source not in self._blocks)
+            self._blocks += [value.source.strip()] * (value.source.strip() not in self._blocks)
             return str(value.name)
         home = (value.__name__, "") if isinstance(value, types.ModuleType) else _library_home(value, name)
         if home:
@@ -269,7 +269,7 @@ def _function_node(function: types.FunctionType, name: str) -> ast.AST:
 
     def holds_code(node: ast.Lambda) -> bool:  # several lambdas may share a line
         start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
-        return any(start <= (span[0], span[2]) and (span[1], span[3]) <= end for span in spans)  # type: ignore[operator]
+        return any(start <= (span[0], span[2]) and (span[1], span[3]) <= end for span in spans)
 
     for node in _functions("".join(linecache.getlines(code.co_filename, function.__globals__))):
         first_line = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))

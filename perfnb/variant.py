@@ -80,6 +80,8 @@ def _name(entry: Function | Variant) -> str:
     fn = entry.fn if isinstance(entry, Variant) else entry
     while isinstance(fn, functools.partial):
         fn = fn.func
+    if isinstance(fn, CaseFunction):
+        return fn.name
     return str(getattr(fn, "__name__", type(fn).__name__)).strip("<>")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from . import source
 from .errors import UsageError
 from .options import Options
-from .privacy import HIDDEN, SECRET_NAME, scrubbed
+from .privacy import HIDDEN, SECRET_NAME, scrubber
 from .variant import Variant
 
 PASTED_ITEMS = 2_000  # of constants; more would not be read in an issue
@@ -21,6 +21,12 @@ class Workload:
     source: str = ""
     command: str = ""
     missing: str = ""  # why there is no source
+
+    @property
+    def code(self) -> str:
+        """The source without its layout and comments, and what the command selects from it."""
+        selection = [word for word in shlex.split(self.command) if not word.startswith(("--budget", "--min-calls"))]
+        return ast.dump(ast.parse(self.source)) + repr(selection)
 
     @property
     def modules(self) -> list[str]:
@@ -34,22 +40,25 @@ def of(
     command: Sequence[str] = ("run", "case.py"),
 ) -> Workload:
     try:
-        text = _case_file(variants)
-        grid = [f"--over={name}={ast.literal_eval(repr(_plain(values)))}" for name, values in (over or {}).items()]
+        return of_text(_case_file(variants), options, over, command)
     except UsageError as error:
-        return Workload(missing=scrubbed(str(error)))
+        return Workload(missing=scrubber()(str(error)))
     except (ValueError, SyntaxError, RecursionError):
         return Workload(missing="it holds values that cannot be written as text")
+
+
+def of_text(text: str, options: Options, over: Mapping[str, Any] | None, command: Sequence[str]) -> Workload:
+    """A ValueError if the values of `over` are not literals."""
+    grid = [
+        f"--over={name}={ast.literal_eval(source.Program(PASTED_ITEMS).expression(list(values), name))}"
+        for name, values in (over or {}).items()
+    ]
     flags = [
         "--no-check" if name == "check" else f"--{name.replace('_', '-')}={value}"
         for name, value in vars(options).items()
         if value != getattr(Options, name)
     ]
-    return Workload(_without_secrets(text), scrubbed(shlex.join(["perfnb", *command, *grid, *flags])))
-
-
-def _plain(values: Sequence[Any]) -> list[Any]:
-    return [value.item() if getattr(value, "shape", None) == () else value for value in values]
+    return Workload(_without_secrets(text), shlex.join(map(scrubber(), ["perfnb", *command, *grid, *flags])))
 
 
 def _case_file(variants: Mapping[str, Variant]) -> str:
@@ -76,9 +85,11 @@ def _case_file(variants: Mapping[str, Variant]) -> str:
 def _without_secrets(text: str) -> str:
     """Only strings and comments are touched, so that the code still runs."""
 
+    scrub = scrubber()
+
     def hide(found: re.Match[str]) -> str:
         name, between, string = found["name"] or "", found["between"] or "", found["string"]
-        return name + between + (repr(HIDDEN) if SECRET_NAME.search(name.strip("'\"")) else scrubbed(string))
+        return name + between + (repr(HIDDEN) if SECRET_NAME.search(name.strip("'\"")) else scrub(string))
 
     string = r"""(?P<string>\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*)"""
     return re.sub(

@@ -5,12 +5,15 @@ import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import filelock
 
 from perfnb.errors import UsageError
 from perfnb.files import write_atomically
 from perfnb.findings import tally
 
-from . import plan, publish, run
+from . import pages, plan, publish, run
 
 CELL_TIMEOUTS = {"quick": 900, "full": 6 * 3600}
 
@@ -19,7 +22,7 @@ def _line(done: run.Run) -> str:
     if done.failure:
         outcome = f"FAILED at {done.failure}" if done.failure.startswith("cell") else f"FAILED: {done.failure}"
     else:
-        outcome = tally(record["verdict"] for record in done.verdicts) or "ok"
+        outcome = tally(done.findings.verdicts if done.findings else ()) or "ok"
     return f"{done.seconds:5.0f} s  {outcome}"
 
 
@@ -33,12 +36,21 @@ def _run_all(options: argparse.Namespace) -> int:
     if not (options.timeout or "1").isdigit() or options.timeout == "0":
         raise UsageError(f"TIMEOUT is a whole number of seconds per cell, not {options.timeout!r}.")
     build.mkdir(exist_ok=True)
+    try:
+        with filelock.FileLock(build / ".lock", timeout=0):
+            return _run(notebooks, project, options)
+    except filelock.Timeout:
+        raise UsageError("Another run is using build/, and two at once would spoil each other's timings.") from None
 
+
+def _run(notebooks: dict[Path, dict[str, Any]], project: Path, options: argparse.Namespace) -> int:
+    build = project / "build"
     runs = []
     for path, parameters in notebooks.items():
         print(f"{path.stem:<28}", end=" ", flush=True)
         timeout = int(options.timeout or CELL_TIMEOUTS[parameters.get("size", "quick")])
         runs.append(run.execute(path, build, parameters, timeout))
+        pages.write(runs[-1], project)
         print(_line(runs[-1]), flush=True)
     if failed := sum(bool(done.failure) for done in runs):
         print(f"{failed} of {len(runs)} failed{', so nothing was published' * options.publish}. See build/.")
@@ -47,6 +59,8 @@ def _run_all(options: argparse.Namespace) -> int:
         for path, text in [(done.path, publish.published(done, project)) for done in runs]:
             write_atomically(path, text)
             print(f"Published notebooks/{path.name}")
+        pages.refresh_readme(project)
+    print("The pages are in build/: open build/index.html")
     return 0
 
 

@@ -1,5 +1,9 @@
 """Executing one notebook, and finding out whether all of it ran."""
 
+import dataclasses
+import hashlib
+import json
+import os
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +13,9 @@ import nbformat
 import papermill
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 
-from perfnb.claims import MIME_TYPE
+from perfnb import machine, storage
+from perfnb.claims import MIME_TYPE, Judgement
+from perfnb.findings import Findings
 
 
 @dataclass(frozen=True)
@@ -19,13 +25,19 @@ class Run:
     executed: Any  # the notebook with its outputs; None if it could not be started
     seconds: float
     failure: str
+    findings: Findings | None = None
 
-    @property
-    def verdicts(self) -> list[dict[str, str]]:
-        """Each claim's last judgement in the notebook's outputs."""
-        outputs = [output for cell in self.executed.cells for output in cell.get("outputs", ())]
-        shown = [output.data[MIME_TYPE] for output in outputs if MIME_TYPE in output.get("data", ())]
-        return list({record["claim"]: record for table in shown for record in table["verdicts"]}.values())
+
+def findings_in(notebook: Any) -> Findings | None:
+    """The notebook's closing table, with any claims that it judged elsewhere."""
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
+    shown = [output.data[MIME_TYPE] for output in outputs if MIME_TYPE in output.get("data", ())]
+    judged = {each["claim"]: Judgement(**each) for table in reversed(shown) for each in table["verdicts"]}
+    if not judged:
+        return None
+    table: Any = next((table for table in reversed(shown) if "machine" in table), {})
+    context = dict(table.get("machine") or machine.hardware())
+    return Findings(tuple(judged.values()), table.get("cause", ""), table.get("fix", ""), context)
 
 
 def is_added(cell: Any) -> bool:
@@ -35,8 +47,11 @@ def is_added(cell: Any) -> bool:
 
 def execute(path: Path, build: Path, parameters: dict[str, Any], cell_timeout: int) -> Run:
     target = build / path.name
-    for stale in (target, target.with_suffix(".html"), target.with_suffix(".json")):
+    log = target.with_suffix(".log").resolve()
+    for stale in (target, log, target.with_suffix(".html"), target.with_suffix(".json")):
         stale.unlink(missing_ok=True)
+    log.touch()
+    os.environ["PERFNB_LOG"] = str(log)  # for the kernel
     source, start, problem = path.read_bytes(), time.perf_counter(), ""
     try:
         papermill.execute_notebook(
@@ -58,11 +73,23 @@ def execute(path: Path, build: Path, parameters: dict[str, Any], cell_timeout: i
         pass  # the cell's own output says more
     except Exception as error:  # a damaged file or a kernel that will not start must not stop the other notebooks
         problem = f"{type(error).__name__}: {error}".splitlines()[0]
+    finally:
+        del os.environ["PERFNB_LOG"]
+        lines = log.read_text("utf-8").splitlines()
+        log.unlink()
     seconds = time.perf_counter() - start
     if not target.exists():
         return Run(path, source, None, seconds, problem)
     executed = nbformat.read(target, as_version=4)
-    return Run(path, source, executed, seconds, _failure(executed, problem))
+    if failure := _failure(executed, problem):
+        return Run(path, source, executed, seconds, failure)
+    code = "\n".join(cell.source for cell in executed.cells if cell.cell_type == "code")
+    findings = dataclasses.replace(
+        findings_in(executed) or Findings((), "", "", machine.hardware()),
+        digest=hashlib.sha256(code.encode()).hexdigest()[:16],
+        results=tuple(storage.restored(json.loads(line), path.name) for line in lines),
+    )
+    return Run(path, source, executed, seconds, "", findings)
 
 
 def _literal(path: Path) -> str:

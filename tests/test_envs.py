@@ -70,7 +70,7 @@ first, second = (lambda: 1), (lambda: lambda y=2: y)
     [
         lambda: Point(2).doubled(),
         lambda: float(np.linalg.norm([3, 4])),
-        lambda: os.path.basename("a/b"),
+        lambda: os.path.normpath("a//b"),
         lambda: cached() + decorated(),
         lambda a=adder(1), b=adder(2): (a(), b()),  # noqa: B008
         factorial,

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import math
 import random
 from collections.abc import Mapping, Sequence
 
@@ -19,17 +20,18 @@ from .env import Env
 MOST_PROCESSES = 40  # one per variant, all alive at once
 BUDGET_PER_VARIANT = 2.5
 TURNS_PER_VARIANT = 0.25  # seconds for which one set of processes takes turns
+SEARCH_TURNS = 0.08  # a search starts many more of them
 
 
 def sample(recordings: Sequence[Recording], progress: Progress, rounds: tuple[int, int] | None) -> None:
     """Fill the recordings, which share their variants' names and environments and so can share processes.
 
-    `rounds` gives the least and the most rounds, in place of stopping at the first verdict.
+    `rounds`, in a search through releases, gives the least and the most rounds, in place of stopping at the first verdict.
     """
     envs = {name: variant.env or Env() for name, variant in recordings[0].variants.items()}
     if len(envs) > MOST_PROCESSES:
         raise UsageError(f"{len(envs)} variants in other processes are more than the limit of {MOST_PROCESSES}.")
-    points = [_Point(recording, rounds or (1, 10**9)) for recording in recordings]
+    points = [_Point(recording, rounds) for recording in recordings]
     interpreters = {}
     for name, env in envs.items():
         progress.show(f"preparing {name}", at_once=not env.is_own)
@@ -51,8 +53,9 @@ def sample(recordings: Sequence[Recording], progress: Progress, rounds: tuple[in
 
 
 class _Point:
-    def __init__(self, recording: Recording, rounds: tuple[int, int]) -> None:
-        self._recording, self._rounds = recording, rounds
+    def __init__(self, recording: Recording, rounds: tuple[int, int] | None) -> None:
+        self._recording, self._rounds = recording, rounds or (1, math.inf)
+        self._turn_seconds = SEARCH_TURNS if rounds else TURNS_PER_VARIANT
         self._sources = {name: shipped(name, variant) for name, variant in recording.variants.items()}
         self._baseline, *others = recording.variants
         self.unsettled = others or [self._baseline]
@@ -81,7 +84,7 @@ class _Point:
                 recording.first_call(name, profile, answer)
 
         options = recording.options
-        budget = None if options.min_calls else TURNS_PER_VARIANT * len(team)
+        budget = None if options.min_calls else self._turn_seconds * len(team)
         turns = Sampler(team, dataclasses.replace(options, budget=budget), progress.show)
         with recording.watching_load(machine.LoadMeter()) as meter:
             turns.run()

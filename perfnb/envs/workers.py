@@ -19,10 +19,11 @@ from .env import Env
 
 # These would mix this environment's packages into the other, or make every process compile its imports again.
 NOT_INHERITED = ("PYTHONPATH", "PYTHONHOME", "PYTHONDONTWRITEBYTECODE", "MPLBACKEND")
+MISSING_LIBRARY = "The system library {} is missing: install it with your system's package manager."
 HINTS = {
-    r"([\w.+-]+\.(?:so|dylib)[\d.]*): cannot open shared": "The system library {} is missing: install it with your system's package manager.",
-    r"Library not loaded: (\S+)": "The system library {} is missing: install it with your system's package manager.",
-    r"No module named '(\w+)": "Add the package that provides {} to the environment: in Env(...), with extra=[...] for versions and bisect, or with --with.",
+    r"([\w.+-]+\.so[\d.]*): cannot open shared": MISSING_LIBRARY,
+    r"Library not loaded: (\S+)": MISSING_LIBRARY,
+    r"No module named '(\w+)": "Add the package that provides {}: in Env(...), as extra=[...], or with --with.",
 }
 
 

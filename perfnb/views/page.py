@@ -39,17 +39,17 @@ class Page:
     strong_column: int | None = None
 
     def to_text(self) -> str:
-        table = [[_printable(str(cell)) for cell in row] for row in (self.header, *self.rows)]
+        table = [[printable(str(cell)) for cell in row] for row in (self.header, *self.rows)]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        parts = [_printable(self.headline), "\n".join(lines) * bool(self.rows), "\n".join(map(_printable, self.notes))]
+        parts = [printable(self.headline), "\n".join(lines) * bool(self.rows), "\n".join(map(printable, self.notes))]
         return "\n\n".join(filter(None, parts))
 
     def to_html(self) -> str:
         return str(_template().render(page=self))
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A line break or an escape code in a name must not rearrange the terminal."""
     return "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
 

@@ -17,6 +17,7 @@ from mpl_toolkits.axes_grid1 import make_axes_locatable
 from . import numbers, text
 
 if TYPE_CHECKING:
+    from ..history import History
     from ..result import Result
     from ..sweeps import Sweep
 
@@ -129,3 +130,27 @@ def _label_ends(ax: Axes, ends: Sequence[tuple[float, str, str]]) -> None:
     for seconds, name, colour in sorted(ends):
         height = max((math.log(seconds) - low) / (high - low), height + 0.07)
         ax.text(1.01, height, name, transform=ax.transAxes, color=colour, va="center", fontsize=9)
+
+
+def history(found: History, ax: Axes | None) -> Axes:
+    ax, rows = _axes(ax, 4), found.rows
+    names, ratios = [row.name for row in rows], [row.ratio for row in rows]
+    spans = [[row.ratio - row.low for row in rows], [row.high - row.ratio for row in rows]]
+    ax.errorbar(range(len(rows)), ratios, spans, color=COLOURS[0], marker="o", capsize=3, drawstyle="steps-mid")
+    for kind, row in found.steps:
+        position, colour = names.index(row.name), VERDICT_COLOURS[row.verdict]
+        ends = ratios[position - 1 : position + 1]
+        ax.plot([position - 0.5] * 2, ends, color=colour, linewidth=3, zorder=3)
+        label, middle = f"{kind}\n{numbers.factor(row)[0]}× {row.verdict}", math.sqrt(math.prod(ends))
+        is_tall = max(ends) / min(ends) > (max(ratios) / min(ratios)) ** 0.25
+        spot, offset = (middle, (6, 0)) if is_tall else (max(ends), (0, 18))
+        ax.annotate(
+            label, (position - 0.5, spot), offset, textcoords="offset points", color=colour, va="center", fontsize=9
+        )
+    ax.set_yscale("log")
+    ax.margins(y=0.2)
+    _log_ticks(ax.yaxis, _times)
+    ax.set_xticks(range(len(rows)), [f"{name}\n{found.dates[name][:7]}" for name in names])
+    ax.set_ylabel(f"time / that of {names[0]} ({numbers.duration(rows[0].seconds)})")
+    ax.set_title(_literal(f"Time per call by release of {found.package}"), loc="left")
+    return ax
