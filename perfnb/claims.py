@@ -63,7 +63,7 @@ class Claim:
         needs = [self.needs] if isinstance(self.needs, str) else self.needs
         if missing := [reason for need in needs if (reason := _unmet(need, row))]:
             instead = f"{measured}, measured instead on {_stand_in(needs, row)}" if row else measured
-            return judged("not testable here", f"needs {' and '.join(missing)}", instead)
+            return judged("not testable here", f"needs {', '.join(missing)}", instead)
         if evidence is None:
             return judged("not testable here", note or "nothing was measured", "")
         if row is None:

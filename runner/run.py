@@ -63,6 +63,7 @@ def execute(path: Path, build: Path, parameters: dict[str, Any], cell_timeout: i
             cwd=path.parent,
             progress_bar=False,
             execution_timeout=cell_timeout,
+            shutdown_kernel="immediate",
             extra_arguments=["--log-level=ERROR"],
         )
     except CellTimeoutError:

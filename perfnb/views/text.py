@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 from . import numbers
@@ -36,7 +36,7 @@ def row_sentence(row: Row) -> str:
     if row.verdict == "same":
         return f'"{row.name}" takes the same time as "{row.baseline}": {middle}× ({bounds}).'
     if row.verdict == "inconclusive":
-        return f'"{row.name}" and "{row.baseline}" could not be told apart: {middle}× the time ({bounds}).'
+        return f'"{row.name}" against "{row.baseline}" is inconclusive: {middle}× the time ({bounds}).'
     return f'"{row.name}" is {middle}× {row.verdict} ({bounds}) than "{row.baseline}".'
 
 
@@ -108,7 +108,16 @@ def _crossover(found: Crossover) -> str:
 
 
 def sweep_headline(sweep: Sweep) -> str:
-    if crossovers := sweep.crossovers:
+    crossovers = sweep.crossovers
+    if crossovers and not isinstance(crossovers[0].before, Real):  # names have no "between"
+        fastest: dict[str, list[str]] = {}
+        for values, result in sweep:
+            best = min(result, key=lambda row: row.ratio if row.verdict == "faster" else 1)
+            fastest.setdefault(best.name, []).append(" ".join(map(value, values.values())))
+        sentence = f"The ranking depends on {sweep.parameter}: " + "; ".join(
+            f'nothing beats "{name}" at {", ".join(points)}' for name, points in fastest.items()
+        )
+    elif crossovers:
         more = len(crossovers) - MOST_CROSSOVERS
         sentence = "; ".join(map(_crossover, crossovers[:MOST_CROSSOVERS])) + f"; and {more} more" * (more > 0)
     else:
