@@ -57,7 +57,7 @@ class Claim:
             raise TypeError(f'judge takes one row, such as result["name"], not a {type(evidence).__name__}.')
         if row is not None and (row.name == row.baseline or self.reported is None):
             raise ValueError("To judge a row, give the claim reported=, and pass a row other than the baseline's.")
-        measured = "; ".join(filter(None, [numbers.ratio(row) if row else "", note]))
+        measured = "; ".join(filter(None, [numbers.ratio(row).removeprefix("inconclusive: ") if row else "", note]))
 
         judged = functools.partial(Judgement, self.text, self.source, numbers.reported(self.reported))
         needs = [self.needs] if isinstance(self.needs, str) else self.needs

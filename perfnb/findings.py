@@ -75,7 +75,8 @@ def verdicts(
     """
     if not judgements or not all(isinstance(each, Judgement) for each in judgements):
         raise TypeError("verdicts takes judged claims, each from Claim(...).judge(row).")
-    context = machine.context(()) | {name: machine.version(name) or "not installed" for name in packages}
+    context = machine.context(() if packages else None)
+    context |= {name: machine.version(name) or "not installed" for name in packages}
     findings = Findings(judgements, cause, repr(fix) if fix else "", context)
     _display(findings._summary(), display_id=SUMMARY_ID, update=True)
     if contributed and (paths := sorted(Path(contributed).glob("*.json"))):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 LEFT_WHEN_FIXED = 0.2  # of a regression, on a log scale
+MOST_LEFT = math.log(1.5)
 
 
 class Step(NamedTuple):
@@ -46,7 +47,9 @@ class History(Result):
                 steps.append(Step("improved", row))
             elif row.verdict == "faster":
                 left = self.row(after, against=good)
-                is_fixed = left.verdict in ("same", "faster") or math.log(left.ratio) < LEFT_WHEN_FIXED * worst
+                is_fixed = left.verdict in ("same", "faster") or math.log(left.ratio) < min(
+                    LEFT_WHEN_FIXED * worst, MOST_LEFT
+                )
                 steps.append(Step("fixed" if is_fixed else "partly fixed", row))
                 good, worst = ("", 0.0) if is_fixed else (good, worst)
         return steps

@@ -1,5 +1,6 @@
 """This machine and its packages. Nothing here names a user, a host or a path."""
 
+import contextlib
 import functools
 import os
 import platform
@@ -130,21 +131,21 @@ def _pools(_modules_loaded: int) -> Any:
 class LoadMeter:
     """Measures the share of this process's cores that others use."""
 
-    def __init__(self) -> None:
-        self.ours = 0.0  # CPU seconds of our own workers, which the caller knows
+    def __init__(self, workers: Sequence[int] = ()) -> None:
+        self._ours = [os.getpid(), *workers]
         self._start = self._read()
 
-    @staticmethod
-    def _read() -> tuple[float, float]:
+    def _read(self) -> tuple[float, float]:
         import psutil
 
         per_core = psutil.cpu_times(percpu=True)
         ours = [per_core[core] for core in cores() if core < len(per_core)]
         busy = sum(times.user + times.system + getattr(times, "nice", 0) for times in ours)
-        own = os.times()
-        return time.perf_counter(), busy - time.process_time() - own.children_user - own.children_system
+        with contextlib.suppress(psutil.NoSuchProcess):  # a worker that crashed has its own error
+            busy -= sum(sum(psutil.Process(pid).cpu_times()[:4]) for pid in self._ours)
+        return time.perf_counter(), busy
 
     def share(self) -> float:
         elapsed, foreign = (after - before for before, after in zip(self._start, self._read(), strict=True))
         # The kernel counts in ticks of 10 ms, which say little about a short run.
-        return min(1.0, max(0.0, (foreign - self.ours) / len(cores()) - 0.02) / elapsed)
+        return min(1.0, max(0.0, foreign / len(cores()) - 0.02) / elapsed)

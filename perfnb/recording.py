@@ -38,9 +38,9 @@ class Recording:
             self._expected = None
 
     @contextlib.contextmanager
-    def watching_load(self, meter: machine.LoadMeter) -> Iterator[machine.LoadMeter]:
+    def watching_load(self, meter: machine.LoadMeter) -> Iterator[None]:
         try:
-            yield meter
+            yield
         finally:
             self._loads.append(meter.share())
 

@@ -127,7 +127,7 @@ class Result(Shared):
         ours, theirs = self._seconds(series), self._seconds(baseline)
         start_up = series.profile.first_call - ours
         extra = start_up - max(0, baseline.profile.first_call - theirs)
-        if start_up < max(NOTABLE_START, ours) or extra <= 0 or ours >= theirs:
+        if not (start_up > max(NOTABLE_START, ours) and extra > 0 and ours < theirs):
             return None
         return math.ceil(extra / (theirs - ours))
 

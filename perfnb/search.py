@@ -179,7 +179,7 @@ def _bisect(search: _Search, yanked: Sequence[Release]) -> Bisection:
 
     low, high = (search.releases[version].version for version in left)
     finding = f"{package} {dated(after)} is {numbers.ratio(row)} than {dated(before)}."
-    if untried := [version for version in search.skipped if low < search.releases[version].version < high]:
+    if untried := [name for name, each in search.releases.items() if low < each.version < high]:
         finding += f" The change is in one of {', '.join(untried)} and {after}: those between could not be timed."
     notes = [
         f"{each.version} lies between them, but is yanked and was not timed."

@@ -1,5 +1,6 @@
 """The raw record of one variant in one comparison."""
 
+import math
 from dataclasses import dataclass
 
 from .machine import Environment
@@ -12,6 +13,10 @@ class Series:
     profile: Profile
     samples: tuple[Sample, ...]  # one per round, from the first round on
     environment: Environment | None = None  # where it ran in other processes
+
+    def __post_init__(self) -> None:
+        if not all(sample.calls > 0 and 0 < sample.seconds < math.inf for sample in self.samples):
+            raise ValueError("each sample needs a positive number of calls and of seconds")
 
     @property
     def calls(self) -> int:

@@ -8,6 +8,7 @@ import builtins
 import copy
 import functools
 import inspect
+import itertools
 import linecache
 import math
 import symtable
@@ -193,7 +194,19 @@ def shipped(name: str, variant: Variant) -> str:
         fields = [f"{key}={program.expression(value, key)}" for key, value in variant.fields().items() if key != "env"]
     except UsageError as error:
         raise UsageError(f'"{name}" cannot travel to another process: {error}.') from None
-    return f"{program.text}\n\n_variant = dict({', '.join(fields)})\n"
+    return f"{program.text}\n\n_variant = dict({', '.join(fields)})\n{_opening_imports(variant.setup)}"
+
+
+def _opening_imports(setup: Any) -> str:
+    """The imports that `setup` begins with. Done on loading, they run beside the other processes' and not in turn."""
+    while isinstance(setup, functools.partial):
+        setup = setup.func
+    if not inspect.isfunction(setup) or setup.__name__ == "<lambda>" or _is_library_file(setup.__code__.co_filename):
+        return ""
+    node: Any = _function_node(setup, "setup")
+    body = node.body[bool(ast.get_docstring(node)) :]
+    imports = itertools.takewhile(lambda line: isinstance(line, ast.Import | ast.ImportFrom), body)
+    return f"exec({'; '.join(map(ast.unparse, imports))!r}, {{}})\n"
 
 
 def imported(text: str) -> list[str]:

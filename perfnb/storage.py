@@ -86,7 +86,7 @@ def restored(form: Any, name: str) -> Any:
         shared = pydantic.TypeAdapter(KINDS[form["kind"]]).validate_python(form)
         if isinstance(shared, Findings):
             shared = dataclasses.replace(shared, results=tuple(restored(each, name) for each in shared.results))
-        repr(shared), shared._identity()  # samples that no run could have given fail here
+        repr(shared), shared._identity()  # whatever else no run could have given fails here
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         raise UsageError(f"{name} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}.") from None

@@ -5,7 +5,7 @@ import matplotlib
 import pytest
 from local_index import Index
 
-from perfnb.timing import clock
+from perfnb.timing import clock, threads
 
 matplotlib.use("agg")
 hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
@@ -35,6 +35,7 @@ def fake_clock(monkeypatch):
     fake = FakeClock()
     monkeypatch.setattr(clock, "now", lambda: fake.time)
     monkeypatch.setattr(clock, "usage", lambda: clock.Usage(fake.time, fake.time, 0))
+    monkeypatch.setattr(threads, "running", set)
     return fake
 
 

@@ -26,7 +26,7 @@ SEARCH_TURNS = 0.08  # a search starts many more of them
 def sample(recordings: Sequence[Recording], progress: Progress, rounds: tuple[int, int] | None) -> None:
     """Fill the recordings, which share their variants' names and environments and so can share processes.
 
-    `rounds`, in a search through releases, gives the least and the most rounds, in place of stopping at the first verdict.
+    `rounds`, in a search through releases, gives the least and the most rounds.
     """
     envs = {name: variant.env or Env() for name, variant in recordings[0].variants.items()}
     if len(envs) > MOST_PROCESSES:
@@ -86,9 +86,8 @@ class _Point:
         options = recording.options
         budget = None if options.min_calls else self._turn_seconds * len(team)
         turns = Sampler(team, dataclasses.replace(options, budget=budget), progress.show)
-        with recording.watching_load(machine.LoadMeter()) as meter:
+        with recording.watching_load(machine.LoadMeter([worker.pid for worker in team.values()])):
             turns.run()
-            meter.ours = sum(sample.cpu + sample.upkeep for samples in turns.samples.values() for sample in samples)
         reviews = {name: worker.ask("review") for name, worker in team.items()}
         for name, (profile, _) in reviews.items():
             recording.profiles[name] = recording.profiles[name]._replace(mutates=profile.mutates)

@@ -33,6 +33,7 @@ class Worker:
     def __init__(self, name: str, env: Env, process: "subprocess.Popen[bytes]", log: IO[bytes]) -> None:
         assert process.stdin and process.stdout
         self._name, self._env, self._process, self._log = name, env, process, log
+        self.pid = process.pid
         self._requests, self._replies = process.stdin, process.stdout
 
     def send(self, command: str, *arguments: Any) -> None:

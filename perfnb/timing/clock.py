@@ -39,6 +39,8 @@ else:
 class Stopwatch:
     """Times a `with` block. `seconds` leaves out the time that other processes took from it, where that is known."""
 
+    wall = seconds = cpu = helped = 0.0
+
     def __enter__(self) -> "Stopwatch":
         self._before = usage()
         self._start = now()

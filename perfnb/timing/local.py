@@ -42,6 +42,7 @@ class LocalRunner:
                 self._finish(output)
             elif self._finish is not False:
                 read = finishing.finish_everything(output, args)
+        self._drain(watch)
         self._own_threads |= self._pools.look()
         if inspect.iscoroutine(output):
             output.close()
@@ -84,8 +85,7 @@ class LocalRunner:
 
     def sample(self, calls: int) -> Sample:
         waited = self._pools.wait(self._own_threads)
-        # After a pause, or with its pool asleep, the first call is slower than the same call in a loop.
-        if self._is_short and (waited > 2e-3 or (self._own_threads and not self._pools.spinning)):
+        if self._is_short and self._pools.has_gone_cold(self._own_threads, waited):
             self._batch(1)
         sample = self._batch(calls)
         self._is_short = sample.wall / calls < LONG_CALL
@@ -105,31 +105,36 @@ class LocalRunner:
 
         compilations = frameworks.compilations()
         watch, reports = self._loop(arguments)
-        with clock.Stopwatch() as tail:
-            frameworks.drain()
-        seconds, wall = watch.seconds, watch.wall
-        if self.profile.device not in ("", "cpu"):
-            seconds = wall  # a thread that spins on a GPU is not the one doing the work
-        # A drain that finds nothing queued still takes a moment, which is not the variant's.
-        if tail.wall > max(2e-4, 0.02 * wall) and (tail.cpu > 2e-4 or tail.seconds > 2e-4):
-            if self._finish is None:
-                seconds = wall = wall + tail.wall
-            else:
-                upkeep += tail.wall
+        upkeep += self._drain(watch)
         if before != [fingerprint(args) for args in suspects]:
             self.profile = self.profile._replace(mutates=True)
 
+        # A thread that spins on a GPU is not the one doing the work, so its CPU time says nothing.
+        seconds = watch.seconds if self.profile.device in ("", "cpu") else watch.wall
         own_times = [report.seconds for report in reports if report.seconds]
         return Sample(
             calls=calls,
             seconds=sum(own_times) / len(own_times) * calls if own_times else max(seconds, 1e-9),
-            wall=wall,
+            wall=watch.wall,
             cpu=watch.cpu,
             helped=watch.helped,
             upkeep=upkeep,
             compilations=frameworks.compilations() - compilations,
             metrics=mean_metrics([report.metrics for report in reports]),
         )
+
+    def _drain(self, watch: clock.Stopwatch) -> float:
+        """Wait for work that is still queued, and add it to the watch. Returns the seconds that are left off it."""
+        with clock.Stopwatch() as tail:
+            frameworks.drain()
+        # A drain that finds nothing queued still takes a moment, which is not the variant's.
+        if tail.seconds < max(2e-4, 0.02 * watch.wall):
+            return 0
+        if self._finish is not None:
+            return tail.wall
+        watch.seconds = watch.wall = watch.wall + tail.wall
+        watch.cpu, watch.helped = watch.cpu + tail.cpu, watch.helped + tail.helped
+        return 0
 
     def _loop(self, arguments: Iterable[Args]) -> Tuple[clock.Stopwatch, List[Measured]]:
         """Three forms of one loop, because each test inside it would be timed along with a 50 ns call."""

@@ -7,6 +7,7 @@ from typing import Set
 
 # OpenBLAS workers spin for about 0.1 s after a call, and Intel's OpenMP for 0.2 s.
 LONGEST_SPIN = 0.5
+NOTABLE_WAIT = 2e-3
 
 if sys.platform == "linux":
 
@@ -39,6 +40,7 @@ class Pools:
     def __init__(self) -> None:
         self.spinning = running()
         self._endless: Set[str] = set()
+        self._lingering: Set[str] = set()
         self._time_outs = 0
 
     def wait(self, own: Set[str]) -> float:
@@ -54,7 +56,13 @@ class Pools:
             time.sleep(min(max(waited / 10, 1e-4), 2e-3))
             self.spinning = running()
             waited = time.perf_counter() - start
+            if waited > NOTABLE_WAIT:
+                self._lingering |= self.spinning
         return waited
+
+    def has_gone_cold(self, own: Set[str], waited: float) -> bool:
+        """Whether a variant's next call would be slower than in a loop: after a pause, or with its pool asleep."""
+        return waited > NOTABLE_WAIT or bool(own & self._lingering and not own & self.spinning)
 
     def look(self) -> Set[str]:
         """The threads that the last variant has left running."""

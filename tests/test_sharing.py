@@ -1,0 +1,147 @@
+import dataclasses
+import json
+import re
+import shlex
+import socket
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+
+import mistune
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import perfnb
+from perfnb import Env, Variant, compare, sweep
+from perfnb.views import markdown
+
+SIZE = 50
+API_TOKEN = "hunter2-hunter2"
+FOLDER = str(Path.home() / "project")
+DATA = np.ones(3)
+
+
+def make(n=SIZE):
+    return np.arange(float(n))
+
+
+def square(x):
+    return x * x
+
+
+def loop(values):
+    return sum(map(square, values))
+
+
+def dot(values):
+    return values @ values
+
+
+@pytest.mark.parametrize(
+    ("measure", "names"),
+    [
+        (partial(compare, [loop, dot], make), ["loop", "dot"]),
+        (
+            partial(
+                compare,
+                {"it's | a": np.sum, "b": Variant(lambda x: x, setup=lambda: 1, stateful=True)},
+                make,
+                check=False,
+            ),
+            ["it's | a", "b"],
+        ),
+        (partial(compare, {"there": Variant(dot, env=Env(variables={"A": 1}))}, make), ["there"]),
+        (partial(sweep, [loop, dot], make, over={"n": [1, 20]}), ["loop", "dot"]),
+    ],
+)
+def test_the_pasted_case_runs_with_the_pasted_command(tmp_path, measure, names):
+    case, command = re.findall(r"```\w+\n(.*?)```", measure(budget=0.01).to_markdown(), re.DOTALL)
+    assert "perfnb" not in case
+    (tmp_path / "case.py").write_text(case)
+    printed = subprocess.run(
+        [sys.executable, "-m", *shlex.split(command), "--json"], cwd=tmp_path, capture_output=True, check=True
+    )
+    form = json.loads(printed.stdout)
+    assert [row["name"] for row in (form["points"][1]["result"] if "points" in form else form)["rows"]] == names
+
+
+@pytest.mark.parametrize(
+    ("fn", "reason"), [(eval("lambda: 1"), "has no source"), (lambda: DATA.sum(), "DATA is a ndarray")]
+)
+def test_a_workload_with_no_source_is_left_out_and_said_to_be(fn, reason):
+    report = compare({"f": fn}).to_markdown()
+    assert re.search(f"left out: .*{reason}", report)
+    assert "```" not in report
+
+
+def test_the_report_has_what_maintainers_ask_for(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "3")
+    report = compare([loop, dot], make, budget=0.01).to_markdown()
+    for wanted in (
+        f"| numpy | {np.__version__} |",
+        "| CPU |",
+        "| GPU |",
+        "| Threads |",
+        "| Load |",
+        "| OMP_NUM_THREADS | 3 |",
+    ):
+        assert wanted in report
+
+
+def test_nothing_shared_holds_a_user_a_host_a_home_or_a_secret(monkeypatch):
+    variables = {"USER": "jsmith", "DB_PASSWORD": "correct-horse", "XLA_FLAGS": "--xla_dump_to=/srv/jsmith/dump"}
+    for name, value in variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(socket, "gethostname", lambda: "smiths-laptop")
+
+    def private():
+        return API_TOKEN, FOLDER, "jsmith on smiths-laptop", "https://me:pw123@example.org", "correct-horse"
+
+    result = compare({FOLDER: private, "b": lambda: (1, 2, 3, 4, 5)})
+    shared = result.to_markdown() + result.to_json()
+    assert "def private" in shared
+    assert [
+        word for word in (API_TOKEN, FOLDER, "jsmith", "smiths-laptop", "pw123", "correct-horse") if word in shared
+    ] == []
+
+
+@given(st.text("ab |<>$@#*_`[]()\\&;:~!1\"'語", min_size=1, max_size=12).map(lambda text: f"x{text}x"))
+def test_any_name_stays_text_in_markdown(name):
+    render = mistune.create_markdown(renderer=None, plugins=["strikethrough", "math"])
+    (paragraph,) = render(markdown.escaped(name))
+    parts = [part for part in paragraph["children"] if part.get("raw") != "<!-- -->"]
+    assert {part["type"] for part in parts} == {"text"}
+    assert "".join(part["raw"] for part in parts) == name
+    assert not re.search(r"@\w|#\d|(?<!\\)\|", markdown.escaped(name))
+
+
+def saved(path, result, **machine):
+    dataclasses.replace(result, machine=result.machine | machine).save(path)
+    return path
+
+
+def test_results_of_one_workload_merge_into_a_column_each(tmp_path):
+    paths = [
+        saved(tmp_path / f"{chip}.json", compare([loop, dot], make, budget=0.01), CPU=chip) for chip in ("M1", "M3")
+    ]
+    header, _, _, ratios, *_ = perfnb.report(*paths).to_markdown().splitlines()
+    assert header == "|  | M1 | M3 |"
+    assert ratios.count("×") == 2
+
+
+def test_different_workloads_under_the_same_names_are_not_merged(tmp_path):
+    paths = [saved(tmp_path / f"{n}.json", compare([loop, dot], partial(make, n), budget=0.01)) for n in (1, 2)]
+    with pytest.raises(ValueError, match=r"1\.json and 2\.json measured different workloads"):
+        perfnb.report(*paths)
+
+
+def test_a_notebook_shows_contributed_results_beside_its_own(tmp_path, monkeypatch):
+    shown, judged = [], perfnb.Claim("It is so").judge
+    saved(tmp_path / "theirs.json", perfnb.verdicts(judged(False)), CPU="M1")
+    monkeypatch.setattr(perfnb.findings, "_display", lambda page, **_: shown.append(page))
+    perfnb.verdicts(judged(True), contributed=tmp_path)
+    assert shown[-1].header[2].startswith("Contributed (theirs): M1")
+    assert shown[-1].rows == [["It is so", "reproduced", "not reproduced"]]
