@@ -57,12 +57,12 @@ class Claim:
             raise TypeError(f'judge takes one row, such as result["name"], not a {type(evidence).__name__}.')
         if row is not None and (row.name == row.baseline or self.reported is None):
             raise ValueError("To judge a row, give the claim reported=, and pass a row other than the baseline's.")
-        measured = "; ".join(filter(None, [numbers.ratio(row).removeprefix("inconclusive: ") if row else "", note]))
+        measured = "; ".join(filter(None, [numbers.ratio(row).split(": ")[-1] if row else "", note]))
 
         judged = functools.partial(Judgement, self.text, self.source, numbers.reported(self.reported))
         needs = [self.needs] if isinstance(self.needs, str) else self.needs
         if missing := [reason for need in needs if (reason := _unmet(need, row))]:
-            instead = f"{measured}, measured instead on {_stand_in(needs, row)}" if row else measured
+            instead = f"measured instead on {_stand_in(needs, row)}: {measured}" if row else measured
             return judged("not testable here", f"needs {', '.join(missing)}", instead)
         if evidence is None:
             return judged("not testable here", note or "nothing was measured", "")

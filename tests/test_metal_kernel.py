@@ -13,7 +13,7 @@ import pytest
 
 pytestmark = pytest.mark.skipif(not shutil.which("g++"), reason="needs g++")
 
-SHAPE, STEPS = (7, 9, 12), 400  # unequal sides, so that a mixed-up axis shows
+SHAPE, STEPS = (7, 9, 18), 400  # unequal sides, so that a mixed-up axis shows
 SHIM = """
 #include <cmath>
 #include <cstdint>
