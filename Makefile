@@ -27,7 +27,7 @@ help:
 	@echo "make lab       open the notebooks in JupyterLab"
 	@echo "make test      run the tests"
 	@echo "make lint      run ruff and mypy"
-	@echo "make bench     check the timer's speed and error rates"
+	@echo "make bench     check the timer's speed and error rates, then race other timers (half an hour)"
 	@echo "make setup     only install"
 
 setup: $(READY)
@@ -58,3 +58,4 @@ lint: $(READY)
 
 bench: $(READY)
 	$(PY) benchmarks/verdicts.py
+	$(PY) benchmarks/race.py

@@ -32,19 +32,24 @@ def answers(names):
                 pair, start = [make(name, size) for size in sizes], time.perf_counter()
                 ratios, seconds = timer(*pair), time.perf_counter() - start
                 for method, ratio in ratios.items():
+                    print(f"  {method}: {ratio:.3f} in {seconds:.2f} s", file=sys.stderr, flush=True)
                     threaded = name in workloads.THREADED
                     yield threaded, condition, method, seconds, abs(ratio / truth - 1)
 
 
 def main(names):
-    found = pd.DataFrame(answers(names or list(workloads.UNITS)), columns=["threaded", "load", "timer", "seconds", "error"])
+    found = pd.DataFrame(
+        answers(names or list(workloads.UNITS)), columns=["threaded", "load", "timer", "seconds", "error"]
+    )
     for threaded, group in found.groupby("threaded"):
         rows = []
         for timer, own in group.groupby("timer"):
             by_load = [own[own.load == condition] for condition in CONDITIONS]
             times = [f"{each.seconds.median():.2g} s" for each in by_load]
             rows.append([timer, *times, *(f"{each.error.quantile(0.9):.1%}" for each in by_load)])
-        titles = [f"{what}, {condition}" for what in ("Median time", "90th-percentile error") for condition in CONDITIONS]
+        titles = [
+            f"{what}, {condition}" for what in ("Median time", "90th-percentile error") for condition in CONDITIONS
+        ]
         print(f"\n{'Threaded' if threaded else 'Single-threaded'}, {len(by_load[0])} questions in each column:\n")
         print(markdown.table(["Timer", *titles], rows))
 

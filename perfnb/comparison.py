@@ -1,5 +1,7 @@
 """`compare`: from functions to a result."""
 
+import contextlib
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -48,7 +50,8 @@ def measure(
     """A result for each point's variants; after Ctrl-C, for the points that were reached."""
     recordings, interrupted = [Recording(variants, options) for _, variants in points], False
     try:
-        with Progress() as progress:
+        # A variant that changes directory or replaces stdout must not send the result astray.
+        with contextlib.chdir("."), contextlib.redirect_stdout(sys.stdout), Progress() as progress:
             if any(variant.env for variant in points[0][1].values()):
                 from .envs import rounds as across_processes
 

@@ -1,13 +1,13 @@
 """Writing files and text that others will read."""
 
-import uuid
+import os
 from pathlib import Path
 
 
 def write_atomically(path: Path, text: str) -> None:
     """The file is the old one or the new one, whatever happens in between."""
     path = path.resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    draft = path.with_name(f".{os.urandom(8).hex()}.tmp")
     try:
         draft.write_text(text, encoding="utf-8")
         draft.replace(path)

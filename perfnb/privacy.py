@@ -1,8 +1,8 @@
 """Keeping user names, host names, local paths and secrets out of what is shared."""
 
 import os
+import platform
 import re
-import socket
 import sys
 import tempfile
 from collections.abc import Callable
@@ -26,7 +26,7 @@ def scrubber(project: Path | None = None) -> Callable[[str], str]:
     if project:
         places[str(project.resolve())] = "."
     places = {place: mark for place, mark in places.items() if place not in ("/", "/usr", "/usr/local")}
-    names = (socket.gethostname(), os.environ.get("USER", ""), os.environ.get("LOGNAME", ""), Path.home().name)
+    names = (platform.node(), os.environ.get("USER", ""), os.environ.get("LOGNAME", ""), Path.home().name)
     words = [name for name in names if len(name) >= 3 and name.lower() not in GENERIC]
     secrets = [
         value

@@ -170,7 +170,7 @@ class Program:
                 self._bound[node.name], self._defined[id(kind)] = kind, node.name
                 self._blocks.append(self._with_globals(ast.unparse(node), scope))
                 return node.name
-        raise UsageError(f"the class {kind.__name__} is not defined at the top level of a file or cell")
+        raise UsageError(f"the class {kind.__name__} is not defined at the top level of a file or a plain cell")
 
     def _with_globals(self, text: str, scope: Scope) -> str:
         """Bind each global name that the text reads, and return the text."""

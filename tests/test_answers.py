@@ -25,6 +25,13 @@ def cycle():
     return items
 
 
+def doubling():
+    items = [1]
+    for _ in range(60):
+        items = [items, items]
+    return items
+
+
 def outcome(expected, got, **options):
     result = compare({"a": lambda: expected, "b": lambda: got}, budget=1e-6, **options)
     return result, [each.message for each in result.diagnostics if each.kind == "outputs-differ"]
@@ -52,10 +59,13 @@ def outcome(expected, got, **options):
         (10**30, 10**30),
         (len, abs),
         (cycle(), cycle()),
+        (doubling(), doubling()),
+        (range(10**12), range(10**12)),
         (pd.DataFrame({"a": ["x", None]}), pd.DataFrame({"a": ["x", None]})),
         (pd.Series([1, None], dtype="Int64"), pd.Series([1, None], dtype="Int64")),
         (scipy.sparse.eye(3).tocsc(), scipy.sparse.eye(3).tocoo()),
     ],
+    ids=lambda value: type(value).__name__,
 )
 def test_the_same_answer_in_another_form_matches(expected, got):
     assert outcome(expected, got)[1] == []

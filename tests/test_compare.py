@@ -1,12 +1,15 @@
 import asyncio
 import gc
+import io
 import itertools
 import math
+import os
 import random
 import subprocess
 import sys
 import time
 import traceback
+from pathlib import Path
 
 import pytest
 
@@ -192,6 +195,16 @@ async def coroutine():
 def test_a_mistake_gets_a_message_that_says_what_to_change(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_a_variant_that_changes_directory_or_stdout_does_not_send_the_result_astray(tmp_path):
+    def unruly():
+        os.chdir(tmp_path)
+        sys.stdout = io.StringIO()
+
+    before = Path.cwd(), sys.stdout
+    compare(unruly)
+    assert (Path.cwd(), sys.stdout) == before
 
 
 def test_an_unknown_row_lists_the_variants():

@@ -28,6 +28,7 @@ def unsorted():
         (unsorted, lambda a: a.sort(), lambda a: a[0] == unsorted()[0]),
         (lambda: [3, 1, 2], list.sort, lambda a: a == [3, 1, 2]),
         (lambda: {"a": [1]}, lambda d: d["a"].append(2), lambda d: d == {"a": [1]}),
+        (lambda: [{"a": [n]} for n in range(200)], lambda d: d[9]["a"].clear(), lambda d: d[9]["a"]),
         (lambda: {1, 2}, set.clear, lambda s: s == {1, 2}),
         (lambda: Box(np.zeros(3)), lambda box: box.values.fill(1), lambda box: not box.values.any()),
         (lambda: Box(np.zeros(3), threading.Lock()), lambda box: box.values.fill(1), lambda box: not box.values.any()),

@@ -1,8 +1,8 @@
 import dataclasses
 import json
+import platform
 import re
 import shlex
-import socket
 import subprocess
 import sys
 from functools import partial
@@ -95,7 +95,7 @@ def test_nothing_shared_holds_a_user_a_host_a_home_or_a_secret(monkeypatch):
     variables = {"USER": "jsmith", "DB_PASSWORD": "correct-horse", "XLA_FLAGS": "--xla_dump_to=/srv/jsmith/dump"}
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(socket, "gethostname", lambda: "smiths-laptop")
+    monkeypatch.setattr(platform, "node", lambda: "smiths-laptop")
 
     def private():
         return API_TOKEN, FOLDER, "jsmith on smiths-laptop", "https://me:pw123@example.org", "correct-horse"

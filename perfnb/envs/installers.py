@@ -1,11 +1,9 @@
 """Getting interpreters from conda-forge, and packages through uv."""
 
-import configparser
 import os
 import platform
 import re
 import subprocess
-import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -46,6 +44,8 @@ def conda(*specs: str) -> Path:
 
 
 def _uv_index() -> str | None:
+    import tomllib
+
     if url := os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL"):
         return re.sub(r"^[\w-]+=", "", url)
     for path in (Path(os.environ.get("UV_CONFIG_FILE") or _config_folder() / "uv/uv.toml"), Path("/etc/uv/uv.toml")):
@@ -57,6 +57,8 @@ def _uv_index() -> str | None:
 
 
 def _pip_index() -> str | None:
+    import configparser
+
     settings = configparser.RawConfigParser()
     files = ["/etc/pip.conf", "/etc/xdg/pip/pip.conf", Path.home() / ".pip/pip.conf", _config_folder() / "pip/pip.conf"]
     settings.read([*map(str, files), os.environ.get("PIP_CONFIG_FILE", "")])

@@ -26,7 +26,7 @@ class _Fingerprinter(pickle.Pickler):
     def persistent_id(self, value: Any) -> Any:
         if type(value) in trees.ATOMS:
             return None
-        if type(value) is list and trees.is_flat(value):  # much quicker than item by item
+        if trees.is_bulk_data(value):
             return str(zlib.crc32(pickle.dumps(value)))
         framework = frameworks.owner(value)
         if isinstance(framework, frameworks.NumPy):
@@ -95,6 +95,8 @@ class Inputs:
                 ready[id(part)] = part
             elif type(part) is list and trees.is_flat(part):
                 ready[id(part)] = list(part)
+            elif trees.is_bulk_data(part):
+                ready[id(part)] = pickle.loads(pickle.dumps(part))
             elif type(part).__name__ == "ndarray" and not part.dtype.hasobject:
                 if not part.flags.writeable:
                     ready[id(part)] = part

@@ -4,17 +4,21 @@ import collections
 import collections.abc
 import enum
 import io
+import itertools
 import numbers
 import sys
 import types
-from typing import Any, Dict, Iterator, List, Mapping, Set, Tuple
+from typing import Any, Callable, Dict, Iterator, List, Mapping, Set, Tuple
 
 from . import frameworks
 from .records import Opaque
 
 ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None)})
 SEQUENCES = (list, tuple, collections.deque)
+CONTAINERS = frozenset({list, tuple, dict, set})
 DEEPEST = 100
+MOST_REPEATS = 100_000  # of containers that an answer holds more than once, whose copies can grow exponentially
+LONGEST_RANGE = 1_000_000
 
 
 def is_fixed(value: Any) -> bool:
@@ -25,6 +29,24 @@ def is_fixed(value: Any) -> bool:
 
 def is_flat(values: Any) -> bool:
     return ATOMS.issuperset(map(type, values))
+
+
+def is_bulk_data(value: Any) -> bool:
+    """A long container of plain values, a few levels deep. pickle handles it many times quicker than a walk."""
+    if type(value) not in CONTAINERS or len(value) < 100:
+        return False
+    level = [value]
+    for _ in range(4):
+        level = [
+            item
+            for part in level
+            if type(part) in CONTAINERS
+            for item in ((*part, *part.values()) if type(part) is dict else part)
+        ]
+        kinds = set(map(type, level))
+        if kinds <= ATOMS or not kinds <= ATOMS | CONTAINERS or len(level) > 50 * max(len(value), 200_000):
+            break
+    return kinds <= ATOMS
 
 
 def is_stream(value: Any) -> bool:
@@ -52,7 +74,7 @@ def walk(root: Any, into_objects: bool = True) -> Iterator[Any]:
             continue
         seen.add(id(value))
         yield value
-        if frameworks.owner(value):
+        if frameworks.owner(value) or is_bulk_data(value):
             continue
         if isinstance(value, (dict, *SEQUENCES)):
             items = value.values() if isinstance(value, dict) else value
@@ -69,19 +91,36 @@ def arrays(root: Any) -> List[Tuple[frameworks.Framework, Any]]:
     return [(framework, value) for framework, value in owners if framework]
 
 
-def plain(value: Any, read: Mapping[int, List[Any]], parents: Tuple[int, ...] = ()) -> Any:
+def plain(answer: Any, read: Mapping[int, List[Any]]) -> Any:
     """A copy of an answer in lists, dicts, NumPy arrays and plain values, whichever framework made it.
 
     `read` has the items of the iterators in it, by id.
     """
-    if type(value) in ATOMS:
-        return value
-    if id(value) in parents or len(parents) > DEEPEST or (is_fixed(value) and not isinstance(value, enum.Enum)):
-        return Opaque("code or a cycle")
+    parents: Set[int] = set()
+    seen: Dict[int, Any] = {}
+    repeats = itertools.count()
 
-    def inner(item: Any) -> Any:
-        return plain(item, read, (*parents, id(value)))
+    def inner(value: Any) -> Any:
+        if type(value) in ATOMS or (type(value) is range and len(value) > LONGEST_RANGE):
+            return value
+        is_endless = id(value) in parents or len(parents) > DEEPEST
+        is_code = is_fixed(value) and not isinstance(value, enum.Enum)
+        if (
+            is_endless
+            or is_code
+            or (type(value) in CONTAINERS and id(value) in seen and not is_flat(value) and next(repeats) > MOST_REPEATS)
+        ):
+            return Opaque("code or a cycle")
+        seen[id(value)] = value
+        parents.add(id(value))
+        copied = _plain(value, read, inner)
+        parents.remove(id(value))
+        return copied
 
+    return inner(answer)
+
+
+def _plain(value: Any, read: Mapping[int, List[Any]], inner: Callable[[Any], Any]) -> Any:
     framework = frameworks.owner(value)
     if framework:
         array = framework.to_numpy(value)

@@ -43,7 +43,9 @@ def _log_ticks(axis: Axis, label: Any) -> None:
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low)
     steps = (1.0,) if decades > 2.5 else (1.0, 2.0, 5.0)
-    axis.set_major_locator(ticker.LogLocator(subs=steps) if decades > 0.8 else ticker.MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(
+        ticker.LogLocator(subs=steps) if decades > 0.8 else ticker.MaxNLocator(6, steps=[1, 2, 5, 10])
+    )
     axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: label(value)))
     axis.set_minor_locator(ticker.NullLocator())
 
