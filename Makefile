@@ -46,7 +46,7 @@ publish: $(READY)
 	@$(PY) -m runner --publish $(RUNNER_OPTIONS)
 
 lab: $(READY)
-	$(PY) -m jupyterlab --notebook-dir=. --LabApp.default_url=/lab/tree/notebooks
+	$(PY) -m jupyterlab --allow-root --notebook-dir=. --LabApp.default_url=/lab/tree/notebooks
 
 test: $(READY)
 	$(PY) -m pytest

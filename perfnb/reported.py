@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import csv
+import itertools
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -23,6 +26,7 @@ def read_reported(path: str | Path) -> pd.DataFrame:
     name = Path(path).name
     try:
         lines = [line for line in Path(path).read_text("utf-8-sig").splitlines(True) if re.search(r"\w", line)]
+        lines = list(itertools.dropwhile(lambda line: "variant" not in line.lower(), lines))  # titles above it
         header, *rows = csv.reader(lines, delimiter=csv.Sniffer().sniff("".join(lines[:1]), ",;\t|").delimiter)
     except UnicodeError:
         raise UsageError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8".') from None
@@ -36,6 +40,8 @@ def read_reported(path: str | Path) -> pd.DataFrame:
 
     cells = [[cell.strip() for cell in [*row, *[""] * len(header)][: len(header)]] for row in rows]
     table = pd.DataFrame(cells, columns=header).drop(columns="", errors="ignore").set_index(KEY)
+    if (unsourced := (table.unit == "") | (table.source == "")).any():
+        raise UsageError(f"{name} has no unit or no source for {table.index[unsourced][0]}.")
     if table.index.has_duplicates:
         raise UsageError(f"{name} has two rows for {table.index[table.index.duplicated()][0]}.")
     return table.assign(value=[_number(text, name) for text in table["value"]])
@@ -44,7 +50,7 @@ def read_reported(path: str | Path) -> pd.DataFrame:
 def _number(text: str, name: str) -> float:
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise UsageError(f"{name}: the comma in {text} could mark decimals or thousands. Write a point, or nothing.")
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        raise UsageError(f"{name}: the value {text!r} is not a number.") from None
+    with contextlib.suppress(ValueError):
+        if math.isfinite(number := float(text.replace(",", "."))):
+            return number
+    raise UsageError(f"{name}: the value {text!r} is not a number.")

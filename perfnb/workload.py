@@ -43,7 +43,7 @@ def of(
         return of_text(_case_file(variants), options, over, command)
     except UsageError as error:
         return Workload(missing=scrubber()(str(error)))
-    except (ValueError, SyntaxError, RecursionError):
+    except Exception:  # the user's objects may raise anything when looked at, and that must not stop the timing
         return Workload(missing="it holds values that cannot be written as text")
 
 

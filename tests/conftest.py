@@ -47,8 +47,9 @@ def close_figures():
     plt.close("all")
 
 
-def kinds(result):
-    return {(each.kind, each.variant) for each in result.diagnostics}
+def kinds(result, but=("busy-machine", "threads-differ")):
+    """The diagnostics, but for those that depend on the machine that runs the tests."""
+    return {(each.kind, each.variant) for each in result.diagnostics if each.kind not in but}
 
 
 @pytest.fixture

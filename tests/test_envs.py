@@ -132,7 +132,9 @@ def test_only_one_side_runs_at_a_time():
         import psutil
 
         siblings = [each for each in psutil.Process().parent().children() if "worker.py" in each.cmdline()[-1]]
-        assert sorted(each.status() == "stopped" for each in siblings) == [False, True]
+        (other,) = [each for each in siblings if each.pid != os.getpid()]
+        # A signal takes effect when its process is next scheduled.
+        assert any(other.status() == "stopped" or time.sleep(0.01) for _ in range(500))
 
     assert compare([Variant(others_running, env=Env())] * 2, budget=0.01).rows[1].rounds == 1
 

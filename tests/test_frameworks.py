@@ -138,7 +138,7 @@ def in_a_thread():
 def test_a_busy_machine_is_named_for_threaded_variants_only(monkeypatch):
     monkeypatch.setattr(machine.LoadMeter, "share", lambda _: 0.6)
     result = compare({"single": lambda: None, "threaded": in_a_thread}, budget=0.2)
-    assert kinds(result) == {("busy-machine", "threaded")}
+    assert kinds(result, but=()) == {("busy-machine", "threaded")}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, waiting threads are judged by CPU time alone")

@@ -18,6 +18,7 @@ def read(tmp_path, text, encoding="utf-8"):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";").replace("1.5", "1,5"),
         CLEAN.replace(",", "\t"),
+        "sep=,\nA title,,\n" + CLEAN,
         ",,,,,\n" + CLEAN.replace("value", " Value ").replace("\n", ",\n\n") + ",,,,,\n",
     ],
 )
@@ -34,6 +35,7 @@ def test_a_file_from_a_spreadsheet_reads_like_a_clean_one(tmp_path, text):
         (CLEAN.replace("1.5", '"1,500"'), "utf-8", "decimals or thousands"),
         (CLEAN.replace("1.5", "1,5"), "utf-8", "more cells"),
         (CLEAN.replace("1.5", "Jan-5"), "utf-8", "not a number"),
+        (CLEAN + "Total,,,1.5,,", "utf-8", "no unit or no source"),
         (CLEAN + CLEAN.splitlines()[1], "utf-8", "two rows"),
     ],
 )
