@@ -21,7 +21,7 @@ NASTY = "<script>$\\x$ | \x1b[2J"
 )
 def test_a_ratio_has_no_more_digits_than_its_interval_supports(verdict, figures, expected):
     ratio, low, high = figures
-    row = types.SimpleNamespace(verdict=verdict, ratio=ratio, low=low, high=high, has_interval=True)
+    row = types.SimpleNamespace(verdict=verdict, ratio=ratio, low=low, high=high, has_interval=True, rounds=8)
     assert numbers.ratio(row) == expected
 
 

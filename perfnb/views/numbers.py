@@ -44,6 +44,8 @@ def factor(row: Row) -> tuple[str, str]:
         place = -2
     while place > -2 and row.verdict != "inconclusive" and low < 1 + 10.0**place:
         place -= 1  # "1.0" as a bound would seem to contradict the verdict
+    if row.rounds == 1:
+        return _to_place(middle, place), "one round"
     step = 10.0**place  # bounds are rounded outwards, so that they claim no more than was found
     low, high = math.floor(low / step + 1e-6) * step, math.ceil(high / step - 1e-6) * step
     label = "" if row.has_interval else "observed range "
