@@ -48,8 +48,8 @@ def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
     if profile.mutates_captured:
         yield (
             "inputs-mutated",
-            f"overwrites {' and '.join(profile.mutates_captured)}, which perfnb cannot restore, so later calls saw "
-            "changed data. Return it from setup= and take it as an argument.",
+            f"overwrites {' and '.join(profile.mutates_captured)}, which it captures. A list or NumPy array is put "
+            "back between calls of over 20 µs; anything else stays changed. Take it as an argument, from setup=.",
         )
     if sum(sample.compilations > 0 for sample in series.samples) >= 2:
         count = sum(sample.compilations for sample in series.samples)

@@ -14,7 +14,7 @@ from .options import Options
 from .sampler import batches
 from .series import Series
 from .shared import Shared
-from .timing.local import mean_metrics
+from .timing.records import merged
 from .views import text
 from .views.page import Page
 from .workload import Workload
@@ -112,7 +112,7 @@ class Result(Shared):
             pays_off_after=self._pays_off_after(series, baseline) if verdict == "faster" else None,
             calls=series.calls,
             rounds=found.pairs,
-            metrics=dict(mean_metrics([dict(sample.metrics) for sample in series.samples])),
+            metrics=dict(merged(series.samples).metrics),
             device=series.profile.device,
             packages=series.environment.packages if series.environment else {},
             outputs_differ=series is not baseline and bool(mismatched & {series.name, baseline.name}),

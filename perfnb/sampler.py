@@ -8,7 +8,6 @@ from typing import Protocol
 from . import stats
 from .options import PERIOD, Options
 from .timing import clock
-from .timing.local import mean_metrics
 from .timing.records import Sample
 
 SHORTEST_BATCH = 1e-3  # a thousand times the clock's own cost, yet mostly inside one time slice of the scheduler
@@ -28,12 +27,6 @@ class Runner(Protocol):
 
 def batches(samples: Sequence[Sample]) -> list[stats.Batch]:
     return [stats.Batch(sample.calls, sample.seconds) for sample in samples]
-
-
-def merged(samples: Sequence[Sample], per_call: float) -> Sample:
-    sums = {field: sum(getattr(sample, field) for sample in samples) for field in Sample._fields if field != "metrics"}
-    metrics = mean_metrics([dict(sample.metrics) for sample in samples])
-    return Sample(**sums, metrics=metrics)._replace(seconds=per_call * sums["calls"])
 
 
 class Sampler:

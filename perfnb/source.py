@@ -60,8 +60,14 @@ class Program:
         self._items_left -= 1 + (len(value) // 20 if isinstance(value, str | bytes) else 0)
         if self._items_left < 0:
             raise UsageError(f"{name} is too large for a constant. Make it in setup")
-        if type(value).__module__ == "numpy" and getattr(value, "shape", None) == () and hasattr(value, "item"):
-            value = value if isinstance(value, type) else value.item()
+        if (
+            type(value).__module__ == "numpy"
+            and getattr(value, "ndim", None) == 0
+            and type(value).__name__ != "ndarray"
+            and hasattr(value, "item")
+        ):
+            number = self.expression(value.item(), name)  # NumPy's widest numbers behave as Python's own
+            return number if value.dtype in ("int64", "float64") else f"{self.expression(type(value), name)}({number})"
         kind: Any = type(value)
         if kind is float and not math.isfinite(value):
             return f'float("{value}")'
@@ -155,16 +161,7 @@ class Program:
         return ast.parse(self.expression(value, name), mode="eval").body
 
     def _define_class(self, kind: type) -> str:
-        methods = [
-            each for each in vars(kind).values() if inspect.isfunction(each) and each.__module__ == kind.__module__
-        ]
-        scope = (
-            vars(sys.modules[kind.__module__])
-            if kind.__module__ in sys.modules
-            else methods[0].__globals__
-            if methods
-            else {}
-        )
+        scope = getattr(sys.modules.get(kind.__module__), "__dict__", {})
         for node in _statements(scope):
             if isinstance(node, ast.ClassDef) and node.name == kind.__qualname__:
                 self._bound[node.name], self._defined[id(kind)] = kind, node.name

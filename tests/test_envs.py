@@ -73,6 +73,7 @@ first, second = (lambda: 1), (lambda: lambda y=2: y)
         lambda: os.path.normpath("a//b"),
         lambda: cached() + decorated(),
         lambda a=adder(1), b=adder(2): (a(), b()),  # noqa: B008
+        lambda small=np.float32(0.1), large=np.int64(3): (str(small * 3), large),  # noqa: B008
         factorial,
         first,
         second(),

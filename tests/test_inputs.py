@@ -113,10 +113,21 @@ def test_an_in_place_operation_answers_with_the_argument_that_it_changed():
     assert kinds(compare(variants, lambda: (np.ones(3), np.zeros(3)))) == {("inputs-mutated", "in place")}
 
 
-def test_overwriting_captured_data_is_reported():
+def test_captured_data_is_put_back_between_calls(fake_clock):
     data = unsorted()
-    (found,) = compare({"a": lambda: data.sort()}).diagnostics
-    assert (found.kind, "setup=" in found.message) == ("inputs-mutated", True)
+
+    def sort(values):
+        fake_clock.spend(1e-6 if values[0] == values.min() else 1e-4)
+        values.sort()
+
+    def on_a_copy():
+        sort(values := data.copy())
+        return values
+
+    result = compare({"copy": on_a_copy, "in place": lambda: sort(data)})
+    assert (result["in place"].verdict, result["copy"].seconds) == ("same", pytest.approx(1e-4))
+    assert kinds(result) == {("inputs-mutated", "in place")}
+    assert list(data) == list(unsorted())
 
 
 def test_a_variant_can_have_its_own_setup():

@@ -10,10 +10,10 @@ from .. import machine, stats
 from ..errors import UsageError
 from ..progress import Progress
 from ..recording import Recording
-from ..sampler import Sampler, Stopping, batches, merged
+from ..sampler import Sampler, Stopping, batches
 from ..source import shipped
 from ..timing import clock
-from ..timing.records import Sample
+from ..timing.records import Sample, merged
 from . import workers
 from .env import Env
 
@@ -106,7 +106,8 @@ class _Point:
         """Each process as one sample, with times whose ratio is that of their paired turns."""
         baseline, period = batches(turns[self._baseline]), self._recording.options.period
         per_call = stats.mean(stats.without_one_stall(baseline, period))
-        return {
-            name: merged(samples, per_call * stats.estimate(baseline, batches(samples), period).ratio)
-            for name, samples in turns.items()
-        }
+        found = {}
+        for name, samples in turns.items():
+            whole, ratio = merged(samples), stats.estimate(baseline, batches(samples), period).ratio
+            found[name] = whole._replace(seconds=whole.calls * per_call * ratio)
+        return found

@@ -121,8 +121,34 @@ class Inputs:
         self._trial = trial
 
 
-def captured(fn: Any) -> Dict[str, Tuple[int, int]]:
-    """The length and fingerprint of each array or long list that a function reaches without its arguments."""
+class Captured:
+    """The arrays and long lists that a function reaches without its arguments, as in `lambda: data.sort()`."""
+
+    def __init__(self, fn: Any) -> None:
+        self._values = _captured(fn)
+        self._before = {name: (len(value), fingerprint(value)) for name, value in self._values.items()}
+        self._copies = {name: copy.copy(value) for name, value in self._values.items() if _can_restore(value)}
+
+    def overwritten(self) -> Dict[str, Any]:
+        """Those whose contents have changed, which alone are kept from here on. A list that grows is a log."""
+        self._values = {
+            name: value
+            for name, value in self._values.items()
+            if len(value) == self._before[name][0] and fingerprint(value) != self._before[name][1]
+        }
+        self._copies = {name: value for name, value in self._copies.items() if name in self._values}
+        return self._values
+
+    def restore(self) -> None:
+        for name, value in self._copies.items():
+            self._values[name][:] = value
+
+
+def _can_restore(value: Any) -> bool:
+    return type(value) is list or (type(value).__name__ == "ndarray" and value.flags.writeable)
+
+
+def _captured(fn: Any) -> Dict[str, Any]:
     values: Dict[str, Any] = {"its object": getattr(fn, "__self__", None)}
     if isinstance(fn, functools.partial):
         values.update({f"argument {number}": value for number, value in enumerate(fn.args, 1)}, **fn.keywords)
@@ -134,6 +160,5 @@ def captured(fn: Any) -> Dict[str, Tuple[int, int]]:
             except ValueError:  # not assigned yet
                 continue
     data = {name: value for name, value in values.items() if type(value) is list or frameworks.owner(value)}
-    lengths = {name: len(value) if getattr(value, "ndim", 1) else 0 for name, value in data.items()}
     # A short list is a counter or a log, not the data that is being worked on.
-    return {name: (length, fingerprint(data[name])) for name, length in lengths.items() if length >= 16}
+    return {name: value for name, value in data.items() if getattr(value, "ndim", 1) and len(value) >= 16}

@@ -5,11 +5,12 @@ import itertools
 from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
 
 from . import clock, finishing, frameworks, threads, trees
-from .inputs import Args, Inputs, captured, fingerprint
-from .records import Measured, Profile, Sample
+from .inputs import Args, Captured, Inputs, fingerprint
+from .records import Measured, Profile, Sample, mean_metrics, merged
 
 FLOAT_TYPES = ("bfloat16", "float16", "float32", "complex64", "float64", "complex128")  # from the least precise
 LONG_CALL = 0.05  # beside this, waking a thread pool costs nothing
+SHORTEST_ALONE = 2e-5  # a shorter call cannot be timed on its own, without the stopwatch showing in it
 
 
 class LocalRunner:
@@ -30,7 +31,7 @@ class LocalRunner:
     def first_call(self, keep_answer: bool) -> Any:
         """Time the first call and learn from it how to run the rest. Returns the answer, in plain form."""
         trial = args, before = self._inputs.lend()
-        captured_before = {} if self._stateful else captured(self._fn)
+        self._captured = Captured(None if self._stateful else self._fn)
         frameworks.drain()
         self._pools.look()
         self._pools.wait(self._own_threads)
@@ -54,18 +55,24 @@ class LocalRunner:
         self._reports = isinstance(returned, Measured)
         self._finisher = self._choose_finisher(output, read, args if changed else ())
         self._is_short = watch.wall < LONG_CALL
+        overwritten = self._captured.overwritten()
+        self._restores_each_call = bool(overwritten)
         answer = output
         if output is None and changed:  # the answer of an in-place operation is what it changed
             answer = self._changed(args)
+        elif output is None and len(overwritten) == 1:
+            (answer,) = overwritten.values()
         self.profile = Profile(
             first_call=(returned.seconds if self._reports else None) or max(watch.seconds, 1e-9),
             mutates=changed and not self._stateful,
-            mutates_captured=_overwritten(captured_before, captured(self._fn) if captured_before else {}),
+            mutates_captured=tuple(overwritten),
             **_describe((answer, read), args),
         )
         if keep_answer and self._finish is False:
             read = finishing.read_streams(output)
-        return trees.plain(answer, read) if keep_answer else None
+        answer = trees.plain(answer, read) if keep_answer else None
+        self._captured.restore()
+        return answer
 
     def _changed(self, args: Args) -> Any:
         if len(args) > 1:
@@ -87,7 +94,11 @@ class LocalRunner:
         waited = self._pools.wait(self._own_threads)
         if self._is_short and self._pools.has_gone_cold(self._own_threads, waited):
             self._batch(1)
-        sample = self._batch(calls)
+        if self._restores_each_call:
+            sample = merged([self._batch(1) for _ in range(calls)])
+            self._restores_each_call = sample.wall / calls > SHORTEST_ALONE
+        else:
+            sample = self._batch(calls)
         self._is_short = sample.wall / calls < LONG_CALL
         self._own_threads |= self._pools.look()
         return sample._replace(waited=waited)
@@ -106,6 +117,9 @@ class LocalRunner:
         compilations = frameworks.compilations()
         watch, reports = self._loop(arguments)
         upkeep += self._drain(watch)
+        start = clock.now()
+        self._captured.restore()
+        upkeep += clock.now() - start if self._restores_each_call else 0
         if before != [fingerprint(args) for args in suspects]:
             self.profile = self.profile._replace(mutates=True)
 
@@ -157,14 +171,6 @@ class LocalRunner:
         return watch, reports
 
 
-def mean_metrics(reports: List[Dict[str, float]]) -> Tuple[Tuple[str, float], ...]:
-    figures: Dict[str, List[float]] = {}
-    for metrics in reports:
-        for name, figure in metrics.items():
-            figures.setdefault(name, []).append(figure)
-    return tuple((name, sum(values) / len(values)) for name, values in figures.items())
-
-
 def _value(returned: Any) -> Any:
     return returned.value if isinstance(returned, Measured) else returned
 
@@ -172,13 +178,6 @@ def _value(returned: Any) -> Any:
 def _contents(value: Any) -> int:
     """A fingerprint that a copy shares with its original."""
     return fingerprint(trees.plain(value, {}))
-
-
-def _overwritten(before: Dict[str, Tuple[int, int]], after: Dict[str, Tuple[int, int]]) -> Tuple[str, ...]:
-    """The names whose contents changed at the same length. A list that grows is a log."""
-    return tuple(
-        name for name, old in before.items() if name in after and after[name][0] == old[0] and after[name] != old
-    )
 
 
 def _describe(output: Any, args: Args) -> Dict[str, Any]:

@@ -1,7 +1,7 @@
 """What a variant may return, and what a runner hands to the sampler."""
 
 import math
-from typing import Any, Dict, Mapping, NamedTuple, Optional, Tuple
+from typing import Any, Dict, List, Mapping, NamedTuple, Optional, Sequence, Tuple
 
 
 class Measured:
@@ -34,6 +34,19 @@ class Sample(NamedTuple):
     waited: float = 0.0  # off the clock and paid once: for other threads to stop
     compilations: int = 0
     metrics: Tuple[Tuple[str, float], ...] = ()  # means per call
+
+
+def mean_metrics(reports: Sequence[Mapping[str, float]]) -> Tuple[Tuple[str, float], ...]:
+    figures: Dict[str, List[float]] = {}
+    for metrics in reports:
+        for name, figure in metrics.items():
+            figures.setdefault(name, []).append(figure)
+    return tuple((name, sum(values) / len(values)) for name, values in figures.items())
+
+
+def merged(samples: Sequence[Sample]) -> Sample:
+    sums = {field: sum(getattr(sample, field) for sample in samples) for field in Sample._fields if field != "metrics"}
+    return Sample(metrics=mean_metrics([dict(sample.metrics) for sample in samples]), **sums)
 
 
 class Profile(NamedTuple):
