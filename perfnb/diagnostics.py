@@ -8,6 +8,7 @@ from .series import Series
 
 THREADED = 1.3  # cores; a single thread with a framework's helpers beside it stays below this
 MORE_THREADS = 1.6
+HELPED = 0.2  # other threads' share of the work, which shows a pool even when load leaves it one core
 BUSY = 0.25  # the share of the cores that other processes must take before a thread pool suffers
 
 
@@ -21,13 +22,13 @@ class Diagnostic:
         return f"{self.kind}: {self.message}"
 
 
-def outputs_differ(name: str, baseline: str, difference: str) -> Diagnostic:
-    return Diagnostic(
-        "outputs-differ",
-        name,
-        f'"{name}" does not give the answer of "{baseline}": its {difference}. '
-        "Fix it (seed any random numbers), widen rtol or atol, or pass check=False if they are not meant to match.",
+def outputs_differ(name: str, baseline: str, difference: str, is_repeatable: bool) -> Diagnostic:
+    problem = (
+        f'does not give the answer of "{baseline}": its {difference}. Fix it, widen rtol or atol'
+        if is_repeatable
+        else f'cannot be checked, because "{baseline}" gives another answer each time. Seed the random numbers'
     )
+    return Diagnostic("outputs-differ", name, f'"{name}" {problem}, or pass check=False if they need not match.')
 
 
 def find(all_series: Sequence[Series], foreign_load: float) -> Iterator[Diagnostic]:
@@ -38,7 +39,7 @@ def find(all_series: Sequence[Series], foreign_load: float) -> Iterator[Diagnost
 
 
 def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
-    profile = series.profile
+    profile, total = series.profile, series.total
     if profile.mutates:
         yield (
             "inputs-mutated",
@@ -52,11 +53,10 @@ def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
             "back between calls of over 20 µs; anything else stays changed. Take it as an argument, from setup=.",
         )
     if sum(sample.compilations > 0 for sample in series.samples) >= 2:
-        count = sum(sample.compilations for sample in series.samples)
-        often = "on each of its" if count >= series.calls else f"{count:,} times in its"
+        often = "on each of its" if total.compilations >= total.calls else f"{total.compilations:,} times in its"
         yield (
             "recompiles",
-            f"compiled {often} {series.calls:,} calls. Call jax.jit or torch.compile once, outside the timed "
+            f"compiled {often} {total.calls:,} calls. Call jax.jit or torch.compile once, outside the timed "
             "function, and keep shapes and static arguments the same.",
         )
     if profile.cpu_only and (gpus := machine.nvidia_gpus()):
@@ -65,11 +65,11 @@ def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
             f"ran on the CPU: this machine has {gpus[0]}, but {' and '.join(profile.cpu_only)} cannot use it. "
             "Install the CUDA build, and read the warning that it prints on import.",
         )
-    if foreign_load > BUSY and series.is_threaded:
+    if foreign_load > BUSY and total.helped > HELPED * total.cpu > 0:
         yield (
             "busy-machine",
             f"uses several threads while other processes took {foreign_load:.0%} of the CPU. Threaded code "
-            "collapses under load, and pairing cannot repair that. Repeat this on a quiet machine.",
+            "collapses under load, and the gaps in it may be too short to time it in. Repeat this on a quiet machine.",
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from . import machine
+from .calm import Calm
 from .progress import Progress
 from .recording import Recording
 from .sampler import Sampler
@@ -19,40 +20,45 @@ from .variant import Function, misfit
 class _Named:
     """Adds the variant's name to whatever it raises."""
 
-    def __init__(self, name: str, runner: LocalRunner) -> None:
-        self._name, self._runner = name, runner
+    def __init__(self, name: str, runner: LocalRunner, calm: Calm) -> None:
+        self._name, self._runner, self._calm = name, runner, calm
 
     def sample(self, calls: int) -> Sample:
         with noting(f'Raised by the variant "{self._name}".'):
-            return self._runner.sample(calls)
+            return self._calm.sample(self._runner, calls)
 
 
 def sample(recording: Recording, progress: Progress) -> None:
     pools = Pools()
     inputs: dict[int, Inputs] = {}
     runners: dict[str, LocalRunner] = {}
-    for name, variant in recording.variants.items():
+
+    def first_answer(name: str) -> Any:
         progress.show(f"first call: {name}")
+        variant = recording.variants[name]
         if id(variant.setup) not in inputs:
             with noting("Raised by setup."):
                 inputs[id(variant.setup)] = Inputs(variant.setup)
         own = inputs[id(variant.setup)]
-        runner = runners[name] = LocalRunner(variant.fn, own, pools, variant.stateful, variant.finish)
+        runners[name] = LocalRunner(variant.fn, own, pools, variant.stateful, variant.finish)
         with noting(f'Raised by the variant "{name}".'), _explain_misfit(name, variant.fn, own.shared, variant.setup):
-            answer = runner.first_call(keep_answer=recording.checks)
-        recording.first_call(name, runner.profile, answer)
+            return runners[name].first_call(keep_answer=recording.checks)
+
+    for name in recording.variants:
+        answer = first_answer(name)
+        recording.first_call(name, runners[name].profile, answer, again=first_answer)
         del answer
     for each in inputs.values():
         each.take_back(None)
 
     def take_turns() -> None:
-        sampler = Sampler(
-            {name: _Named(name, each) for name, each in runners.items()}, recording.options, progress.show
-        )
+        calm = Calm(meter := machine.LoadMeter(), recording.options.budget)
+        named = {name: _Named(name, runner, calm) for name, runner in runners.items()}
+        sampler = Sampler(named, recording.options, progress.show)
         recording.samples = sampler.samples
-        with recording.watching_load(machine.LoadMeter()), _old_objects_frozen():
+        with recording.watching_load(meter), _old_objects_frozen():
             sampler.run()
-        recording.profiles = {name: runner.profile for name, runner in runners.items()}
+        recording.reviewed({name: runner.profile for name, runner in runners.items()})
 
     take_turns()
     if spoiled := [each for each in inputs.values() if not each.is_intact()]:

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from . import answers, diagnostics, machine
@@ -23,19 +23,29 @@ class Recording:
         self._mismatches: list[diagnostics.Diagnostic] = []
         self._loads: list[float] = []
         self._expected: Any = None
+        self._is_repeatable: bool | None = None
 
-    def first_call(self, name: str, profile: Profile, answer: Any) -> None:
-        """The baseline's comes first."""
+    def first_call(self, name: str, profile: Profile, answer: Any, again: Callable[[str], Any]) -> None:
+        """The baseline's comes first. `again` gives a variant's answer once more, from the same start."""
         self.profiles[name] = profile
         baseline = next(iter(self.variants))
         if name == baseline:
             self._expected = answer
-        elif self.checks:
-            dtypes = self.profiles[baseline].dtype, profile.dtype
-            if difference := answers.difference(self._expected, answer, dtypes, self.options.rtol, self.options.atol):
-                self._mismatches.append(diagnostics.outputs_differ(name, baseline, difference))
+        elif self.checks and (difference := self._difference(baseline, name, answer)):
+            if self._is_repeatable is None:
+                self._is_repeatable = not self._difference(baseline, baseline, again(baseline))
+            self._mismatches.append(diagnostics.outputs_differ(name, baseline, difference, self._is_repeatable))
         if len(self.profiles) == len(self.variants):
             self._expected = None
+
+    def _difference(self, baseline: str, name: str, answer: Any) -> str:
+        dtypes = self.profiles[baseline].dtype, self.profiles[name].dtype
+        return answers.difference(self._expected, answer, dtypes, self.options.rtol, self.options.atol)
+
+    def reviewed(self, profiles: Mapping[str, Profile]) -> None:
+        """Sampling may show that a variant changes its arguments after all."""
+        for name, profile in profiles.items():
+            self.profiles[name] = self.profiles[name]._replace(mutates=profile.mutates)
 
     @contextlib.contextmanager
     def watching_load(self, meter: machine.LoadMeter) -> Iterator[None]:

@@ -14,7 +14,6 @@ from .options import Options
 from .sampler import batches
 from .series import Series
 from .shared import Shared
-from .timing.records import merged
 from .views import text
 from .views.page import Page
 from .workload import Workload
@@ -110,9 +109,9 @@ class Result(Shared):
             seconds=self._seconds(series),
             first_call=series.profile.first_call,
             pays_off_after=self._pays_off_after(series, baseline) if verdict == "faster" else None,
-            calls=series.calls,
+            calls=series.total.calls,
             rounds=found.pairs,
-            metrics=dict(merged(series.samples).metrics),
+            metrics=dict(series.total.metrics),
             device=series.profile.device,
             packages=series.environment.packages if series.environment else {},
             outputs_differ=series is not baseline and bool(mismatched & {series.name, baseline.name}),

@@ -36,6 +36,7 @@ def fake_clock(monkeypatch):
     monkeypatch.setattr(clock, "now", lambda: fake.time)
     monkeypatch.setattr(clock, "usage", lambda: clock.Usage(fake.time, fake.time, 0))
     monkeypatch.setattr(threads, "running", set)
+    monkeypatch.setattr(threads, "queued", float)
     return fake
 
 

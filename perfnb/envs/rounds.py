@@ -81,7 +81,7 @@ class _Point:
             progress.show(f"first call: {name}")
             profile, answer = team[name].ask("first_call", is_first and recording.checks, self._distrust)
             if is_first:
-                recording.first_call(name, profile, answer)
+                recording.first_call(name, profile, answer, lambda name: team[name].ask("first_call", True, False)[1])
 
         options = recording.options
         budget = None if options.min_calls else self._turn_seconds * len(team)
@@ -89,8 +89,7 @@ class _Point:
         with recording.watching_load(machine.LoadMeter([worker.pid for worker in team.values()])):
             turns.run()
         reviews = {name: worker.ask("review") for name, worker in team.items()}
-        for name, (profile, _) in reviews.items():
-            recording.profiles[name] = recording.profiles[name]._replace(mutates=profile.mutates)
+        recording.reviewed({name: profile for name, (profile, _) in reviews.items()})
         if not self._distrust and not all(is_intact for _, is_intact in reviews.values()):
             self._distrust = True
             return

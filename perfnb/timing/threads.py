@@ -11,20 +11,28 @@ NOTABLE_WAIT = 2e-3
 
 if sys.platform == "linux":
 
-    def _is_running(thread: str) -> bool:
+    def _read(thread: str, name: str) -> bytes:
         try:
-            with open(f"/proc/self/task/{thread}/stat", "rb", buffering=0) as stat:
-                return stat.read(128).rpartition(b")")[2][1:2] == b"R"
-        except OSError:  # it has ended
-            return False
+            with open(f"/proc/self/task/{thread}/{name}", "rb", buffering=0) as file:
+                return file.read(128)
+        except OSError:  # it has ended, or this kernel keeps no such count
+            return b""
 
     def running() -> Set[str]:
         """The other threads of this process that want a CPU now."""
         threads = os.listdir("/proc/self/task")
         own = os.readlink("/proc/thread-self").rpartition("/")[2]
-        return {thread for thread in threads if thread != own and _is_running(thread)}
+        return {thread for thread in threads if thread != own and b") R " in _read(thread, "stat")}
+
+    def queued() -> float:
+        """The seconds for which this process's threads have been ready to run, but without a core."""
+        counts = (_read(thread, "schedstat").split() for thread in os.listdir("/proc/self/task"))
+        return sum(int(fields[1]) for fields in counts if fields) / 1e9
 
 else:
+
+    def queued() -> float:
+        return 0.0
 
     def running() -> Set[str]:
         """A new name each time that the process burns CPU while this thread sleeps: whose pool it is, is unknown."""
