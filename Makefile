@@ -27,7 +27,7 @@ help:
 	@echo "make lab       open the notebooks in JupyterLab"
 	@echo "make test      run the tests"
 	@echo "make lint      run ruff and mypy"
-	@echo "make bench     check the timer's speed and error rates, then race other timers (half an hour)"
+	@echo "make bench     check the timer's speed and error rates, then race other timers (45 minutes)"
 	@echo "make setup     only install"
 
 setup: $(READY)
@@ -57,5 +57,4 @@ lint: $(READY)
 	$(PY) -m mypy
 
 bench: $(READY)
-	$(PY) benchmarks/verdicts.py
-	$(PY) benchmarks/race.py
+	@status=0; for part in verdicts breadth race; do $(PY) benchmarks/$$part.py || status=1; done; exit $$status

@@ -4,11 +4,12 @@ import contextlib
 import multiprocessing
 import random
 import time
+from collections.abc import Iterator
 
 
-def _hog(seed):
-    spans = random.Random(seed)
-    while multiprocessing.parent_process().is_alive():
+def _hog(seed: int) -> None:
+    spans, parent = random.Random(seed), multiprocessing.parent_process()
+    while parent and parent.is_alive():
         until = time.perf_counter() + spans.uniform(0.01, 0.3)
         while time.perf_counter() < until:
             pass
@@ -16,7 +17,7 @@ def _hog(seed):
 
 
 @contextlib.contextmanager
-def hogs(count):
+def hogs(count: int) -> Iterator[None]:
     processes = [multiprocessing.get_context("spawn").Process(target=_hog, args=(seed,)) for seed in range(count)]
     for process in processes:
         process.start()

@@ -1,53 +1,57 @@
-"""Each timer, used as its documentation advises. It is given two functions, and returns their ratios by method."""
+"""Each timer, used as its documentation advises. It is given two programs, and returns their ratio by method."""
 
 import statistics
 import subprocess
-import sys
 import tempfile
 import timeit
+from collections.abc import Callable
 from pathlib import Path
+
+import pyperf
+import torch.utils.benchmark
+from workloads import Program
 
 import perfnb
 
-
-def with_perfnb(first, second):
-    return {"perfnb": perfnb.compare([first, second], check=False).rows[1].ratio}
+Timer = Callable[[Program, Program], dict[str, float]]
 
 
-def with_timeit(first, second):
+def with_perfnb(first: Program, second: Program) -> dict[str, float]:
+    return {"perfnb": perfnb.compare([first.variant, second.variant]).rows[1].ratio}
+
+
+def with_timeit(first: Program, second: Program) -> dict[str, float]:
     """Seven runs of at least 0.2 s each. %timeit shows their mean; timeit's own documentation advises the minimum."""
 
-    def runs(fn):
-        number, _ = timeit.Timer(fn).autorange()
-        return [seconds / number for seconds in timeit.repeat(fn, number=number, repeat=7)]
+    def runs(program: Program) -> list[float]:
+        timer = timeit.Timer(program.call())
+        number, _ = timer.autorange()
+        return [seconds / number for seconds in timer.repeat(7, number)]
 
     a, b = runs(first), runs(second)
     return {"timeit, mean": statistics.mean(b) / statistics.mean(a), "timeit, minimum": min(b) / min(a)}
 
 
-def _with_torch(method):
-    def timer(first, second):
-        from torch.utils.benchmark import Timer
+def _with_torch(method: str) -> Timer:
+    def median(program: Program) -> float:
+        timer = torch.utils.benchmark.Timer("fn()", globals={"fn": program.call()})
+        return float(getattr(timer, f"{method}_autorange")().median)
 
-        a, b = (getattr(Timer("fn()", globals={"fn": fn}), f"{method}_autorange")().median for fn in (first, second))
-        return {f"torch, {method}": b / a}
-
-    return timer
+    return lambda first, second: {f"torch, {method}": median(second) / median(first)}
 
 
-def pyperf_seconds(source, python=sys.executable):
-    """The mean of pyperf's default 20 processes, for the function `work` in `source`."""
-    import pyperf
+def with_pyperf(first: Program, second: Program) -> dict[str, float]:
+    """The mean of its default 20 processes."""
 
-    with tempfile.TemporaryDirectory() as folder:
-        output = Path(folder) / "result.json"
-        command = [python, "-m", "pyperf", "timeit", "--quiet", "-o", output, "-s", source, "work()"]
-        subprocess.run(command, check=True, capture_output=True)
-        return pyperf.Benchmark.load(str(output)).mean()
+    def mean(program: Program) -> float:
+        env, setup = program.variant.env or perfnb.Env(), f"{program.source}arguments = setup()"
+        with tempfile.TemporaryDirectory() as folder:
+            output = str(Path(folder) / "result.json")
+            command = [env.prepare()[0], "-m", "pyperf", "timeit", "-q", "-o", output, "-s", setup, "work(*arguments)"]
+            subprocess.run(command, check=True, capture_output=True)
+            return float(pyperf.Benchmark.load(output).mean())
+
+    return {"pyperf": mean(second) / mean(first)}
 
 
-def with_pyperf(first_source, second_source):
-    return {"pyperf": pyperf_seconds(second_source) / pyperf_seconds(first_source)}
-
-
-IN_PROCESS = [with_perfnb, with_timeit, _with_torch("blocked"), _with_torch("adaptive")]
+IN_PROCESS: list[Timer] = [with_perfnb, with_timeit, _with_torch("blocked"), _with_torch("adaptive")]

@@ -53,9 +53,8 @@ class Case:
         sys.path.insert(0, str(self.path.resolve().parent))
         exec(compile(self.source, loader.path, "exec"), vars(module))
         listed = getattr(module, "VARIANTS", None) or {name: getattr(module, name) for name in self._public()}
-        return {name: _variant(listed[name]) for name in self._choose(list(listed), wanted)}, getattr(
-            module, "setup", None
-        )
+        variants = {name: _variant(listed[name]) for name in self._choose(list(listed), wanted)}
+        return variants, getattr(module, "setup", None)
 
     def shipped(self, wanted: str | None) -> tuple[Variant, CaseFunction | None]:
         """Its one function and its setup, without running the file here."""

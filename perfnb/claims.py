@@ -82,13 +82,9 @@ class Claim:
                 return "not reproduced", "they differ by more than 10%"
             return "inconclusive", "the interval allows a difference of 10%, and none"
         if isinstance(self.reported, str):
-            if row.verdict in (self.reported, "inconclusive"):
-                return (
-                    ("inconclusive", "the interval allows either")
-                    if row.verdict == "inconclusive"
-                    else ("reproduced", "")
-                )
-            return "not reproduced", "no difference" if row.verdict == "same" else "the opposite direction"
+            if row.verdict == "inconclusive":
+                return "inconclusive", "the interval allows either"
+            return ("reproduced", "") if row.verdict == self.reported else _contradicted(row)
         assert self.reported is not None
         return _weigh_ratio(self.reported, row)
 
@@ -109,10 +105,11 @@ def _weigh_ratio(reported: float, row: Row) -> tuple[Outcome, str]:
         return "inconclusive", "the interval allows both the reported effect and a much smaller one"
     if row.verdict == direction:
         return "not reproduced", f"the same direction, but {sizes}"
-    return "not reproduced", "no clear difference" if row.verdict in (
-        "same",
-        "inconclusive",
-    ) else "the opposite direction"
+    return _contradicted(row)
+
+
+def _contradicted(row: Row) -> tuple[Outcome, str]:
+    return "not reproduced", "the opposite direction" if row.verdict in ("faster", "slower") else "no clear difference"
 
 
 def _is_release(need: str) -> bool:

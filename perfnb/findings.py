@@ -11,6 +11,7 @@ from typing import Any
 from . import machine
 from .claims import HEADER, MIME_TYPE, Judgement
 from .errors import UsageError
+from .progress import kernel
 from .result import Row
 from .shared import Shared
 from .views.page import Page
@@ -102,6 +103,6 @@ def summary() -> None:
 
 
 def _display(page: Page, **options: Any) -> None:
-    if hasattr("IPython" in sys.modules and sys.modules["IPython"].get_ipython(), "kernel"):
+    if kernel():
         bundle = {"text/plain": page.to_text(), "text/html": page.to_html()}
         sys.modules["IPython.display"].display(bundle, raw=True, **options)

@@ -85,7 +85,7 @@ def version(package: str) -> str | None:
 
 def hardware() -> dict[str, str]:
     return {
-        "CPU": f"{cpu()}, {len(cores())} cores",
+        "CPU": f"{cpu()}, {len(cores())} core{'s' * (len(cores()) > 1)}",
         "GPU": ", ".join(nvidia_gpus()) or (f"{cpu()} (Metal)" if has_metal() else "none"),
         "System": f"{system()} {platform.mac_ver()[0]}".strip() + f", {platform.machine()}",
     }

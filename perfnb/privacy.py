@@ -5,8 +5,9 @@ import platform
 import re
 import sys
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
+from typing import Any
 
 SECRET_NAME = re.compile(r"(?i)secret|passw|credential|(^|_)(token|auth|api_?key|access_?key|private_?key)($|_)")
 HIDDEN = "<hidden>"
@@ -38,3 +39,12 @@ def scrubber(project: Path | None = None) -> Callable[[str], str]:
     ]
     pattern = re.compile("|".join([*map(re.escape, secrets), r"(?<=://)[^/\s@]+(?=@)", *whole_words]))
     return lambda text: pattern.sub(lambda found: places.get(found[0], HIDDEN), text)
+
+
+def scrubbed(value: Any, scrub: Callable[[str], str], but: Container[str]) -> Any:
+    """JSON data with all its text scrubbed, but for what lies under these keys."""
+    if isinstance(value, dict):
+        return {scrub(key): item if key in but else scrubbed(item, scrub, but) for key, item in value.items()}
+    if isinstance(value, list):
+        return [scrubbed(item, scrub, but) for item in value]
+    return scrub(value) if isinstance(value, str) else value

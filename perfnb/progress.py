@@ -7,6 +7,11 @@ from typing import Any, Self
 DELAY = 1.0
 
 
+def kernel() -> Any:
+    """The notebook kernel that runs this code, or None."""
+    return getattr("IPython" in sys.modules and sys.modules["IPython"].get_ipython(), "kernel", None)
+
+
 class _NotebookLine:
     """A file for tqdm that rewrites one output of the running cell. A stream's text would stay in the saved file."""
 
@@ -48,8 +53,7 @@ class Progress:
         from tqdm import tqdm
 
         style: dict[str, Any] = {"bar_format": "perfnb: {desc} [{elapsed}]", "mininterval": 0.3, "miniters": 1}
-        kernel = getattr("IPython" in sys.modules and sys.modules["IPython"].get_ipython(), "kernel", None)
-        if kernel is None:
+        if not kernel():
             return tqdm(desc=text, leave=False, disable=None, **style)
-        is_watched = kernel.get_parent().get("content", {}).get("allow_stdin", False)  # false under papermill
+        is_watched = kernel().get_parent().get("content", {}).get("allow_stdin", False)  # false under papermill
         return tqdm(desc=text, leave=False, disable=not is_watched, file=_NotebookLine(), **style)

@@ -43,9 +43,9 @@ class Shared(Shown):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it as JSON, with its raw samples. `perfnb.load` reads it back."""
-        from .files import write_atomically
+        from . import storage
 
-        write_atomically(Path(path), self.to_json() + "\n")
+        storage.save(self, Path(path))
 
     def logged(self) -> Self:
         """Add it to the file that PERFNB_LOG names, which is how the notebook runner collects results."""

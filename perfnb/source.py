@@ -19,7 +19,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .errors import UsageError
-from .variant import CaseFunction, Variant
+from .variant import CaseFunction, Variant, unbound
 
 Scope = dict[str, Any]
 LIBRARY_FOLDERS = ("<frozen", sysconfig.get_path("stdlib"))
@@ -60,15 +60,10 @@ class Program:
         self._items_left -= 1 + (len(value) // 20 if isinstance(value, str | bytes) else 0)
         if self._items_left < 0:
             raise UsageError(f"{name} is too large for a constant. Make it in setup")
-        if (
-            type(value).__module__ == "numpy"
-            and getattr(value, "ndim", None) == 0
-            and type(value).__name__ != "ndarray"
-            and hasattr(value, "item")
-        ):
-            number = self.expression(value.item(), name)  # NumPy's widest numbers behave as Python's own
-            return number if value.dtype in ("int64", "float64") else f"{self.expression(type(value), name)}({number})"
         kind: Any = type(value)
+        if issubclass(kind, getattr(sys.modules.get("numpy"), "generic", ())):
+            number = self.expression(value.item(), name)  # NumPy's widest numbers behave as Python's own
+            return number if value.dtype in ("int64", "float64") else f"{self.expression(kind, name)}({number})"
         if kind is float and not math.isfinite(value):
             return f'float("{value}")'
         if value is None or kind in (bool, int, float, complex, str, bytes, range):
@@ -133,11 +128,8 @@ class Program:
             self._node(keywords[each.arg], each.arg) if each.arg in keywords else None for each in node.args.kwonlyargs
         ]
         text, own = ast.unparse(node), getattr(node, "name", "")
-        if (
-            own
-            and not function.__closure__
-            and self._bound.get(own, value) is value is function.__globals__.get(own, value)
-        ):
+        is_global = self._bound.get(own, value) is value is function.__globals__.get(own, value)
+        if own and is_global and not function.__closure__:
             self._bound[own], self._defined[id(value)] = value, own
             self._blocks.append(self._with_globals(text, function.__globals__))
             return str(own)
@@ -176,10 +168,8 @@ class Program:
                 self.bind(name, scope[name], scope)
         # `import scipy.optimize` binds only `scipy`, so the submodule is known only by its use.
         for used in {ast.unparse(node) for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Attribute)}:
-            root = used.partition(".")[0]
-            if getattr(sys.modules.get(used), "__name__", "") == used and self._bound.get(root) is sys.modules.get(
-                root
-            ):
+            root, is_module = used.partition(".")[0], getattr(sys.modules.get(used), "__name__", "") == used
+            if is_module and self._bound.get(root) is sys.modules.get(root):
                 self._imports[f"import {used}"] = None
         return text
 
@@ -191,13 +181,11 @@ def shipped(name: str, variant: Variant) -> str:
         fields = [f"{key}={program.expression(value, key)}" for key, value in variant.fields().items() if key != "env"]
     except UsageError as error:
         raise UsageError(f'"{name}" cannot travel to another process: {error}.') from None
-    return f"{program.text}\n\n_variant = dict({', '.join(fields)})\n{_opening_imports(variant.setup)}"
+    return f"{program.text}\n\n_variant = dict({', '.join(fields)})\n{_opening_imports(unbound(variant.setup))}"
 
 
 def _opening_imports(setup: Any) -> str:
     """The imports that `setup` begins with. Done on loading, they run beside the other processes' and not in turn."""
-    while isinstance(setup, functools.partial):
-        setup = setup.func
     if not inspect.isfunction(setup) or setup.__name__ == "<lambda>" or _is_library_file(setup.__code__.co_filename):
         return ""
     node: Any = _function_node(setup, "setup")

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UsageError
+from .files import write_atomically
 from .findings import Findings
 from .history import Bisection, History
-from .privacy import scrubber
+from .privacy import scrubbed, scrubber
 from .result import Result
 from .shared import Shared
 from .sweeps import Sweep
@@ -47,21 +48,18 @@ def plain(value: Any) -> Any:
     return [plain(item) for item in value]
 
 
-def _scrubbed(value: Any) -> Any:
-    scrub = scrubber()
-
-    def walk(item: Any) -> Any:
-        if isinstance(item, dict):  # a workload's source is scrubbed already, in a way that leaves it running
-            return {scrub(key): each if key == "workload" else walk(each) for key, each in item.items()}
-        return (
-            [walk(each) for each in item] if isinstance(item, list) else scrub(item) if isinstance(item, str) else item
-        )
-
-    return walk(value)
-
-
 def dumps(shared: Shared) -> str:
-    return json.dumps(_scrubbed(plain(shared)), allow_nan=False)
+    # A workload's source is scrubbed already, in a way that leaves it running.
+    return json.dumps(scrubbed(plain(shared), scrubber(), but={"workload"}), allow_nan=False)
+
+
+def save(shared: Shared, path: Path) -> None:
+    if len(text := shared.to_json() + "\n") > LARGEST:
+        raise UsageError(
+            f"{path.name} would be larger than the limit of {LARGEST // 10**6} MB for a result, so it was not written. "
+            "Save a sweep's points one by one, or keep to_frame()."
+        )
+    write_atomically(path, text)
 
 
 def load(path: str | os.PathLike[str]) -> Any:

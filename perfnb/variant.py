@@ -76,10 +76,12 @@ def check_setup(setup: object) -> None:
         check_function(setup, "setup")
 
 
+def unbound(fn: Any) -> Any:
+    return unbound(fn.func) if isinstance(fn, functools.partial) else fn
+
+
 def _name(entry: Function | Variant) -> str:
-    fn = entry.fn if isinstance(entry, Variant) else entry
-    while isinstance(fn, functools.partial):
-        fn = fn.func
+    fn = unbound(entry.fn if isinstance(entry, Variant) else entry)
     if isinstance(fn, CaseFunction):
         return fn.name
     return str(getattr(fn, "__name__", type(fn).__name__)).strip("<>")

@@ -15,7 +15,7 @@ from perfnb.privacy import scrubber
 from perfnb.views import markdown
 
 from .publish import cleaned
-from .run import Run, findings_in
+from .run import ERROR_TAG, Run, findings_in, is_added
 
 TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True)
 README_TABLE = re.compile(r"(?<=<!-- results -->\n).*?(?=<!-- /results -->)", re.DOTALL)
@@ -47,9 +47,7 @@ def write(run: Run, project: Path) -> None:
     build = project / "build"
     if run.executed:
         notebook = cleaned(run.executed, project)
-        notebook.cells = [
-            cell for cell in notebook.cells if "papermill-error-cell-tag" not in cell.metadata.get("tags", ())
-        ]
+        notebook.cells = [cell for cell in notebook.cells if not is_added(cell, [ERROR_TAG])]
         for output in (output for cell in notebook.cells for output in cell.get("outputs", ())):
             if "image/png" in output.get("data", ()):
                 output.metadata["image/png"] = {"alt": "A figure drawn by the cell above"}
@@ -94,7 +92,7 @@ def refresh_readme(project: Path) -> None:
             rows.append([f"{link} {next(cells)}", *cells])
             machines.add(f"{entry.findings.hardware}, {entry.findings.machine['System']}")
         if entry.name == README_FIGURE and entry.figure:
-            (project / "docs/headline.png").write_bytes(base64.b64decode(entry.figure))
+            write_atomically(project / "docs/headline.png", base64.b64decode(entry.figure))
     table = markdown.table(["Notebook and claim", "Reported", "Measured here", "Verdict", "Cause"], rows)
     section = f"{table}\n\nHere is {markdown.escaped('; '.join(sorted(machines)))}. `make publish` writes this table.\n"
     write_atomically(readme, README_TABLE.sub(lambda _: section, text))

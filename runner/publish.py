@@ -1,14 +1,13 @@
 """Copying a run's outputs into the committed notebook."""
 
 import copy
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import nbformat
 
 from perfnb.errors import UsageError
-from perfnb.privacy import scrubber
+from perfnb.privacy import scrubbed, scrubber
 
 from .run import Run, is_added
 
@@ -26,17 +25,8 @@ def cleaned(executed: Any, project: Path) -> Any:
             del cell.metadata["tags"]
         if cell.cell_type == "code":
             kept = [each for each in cell.outputs if each.get("name") != "stderr" and each.get("data", True)]
-            cell.outputs = nbformat.from_dict(_scrubbed(kept, scrubber(project)))
+            cell.outputs = nbformat.from_dict(scrubbed(kept, scrubber(project), but={"image/png", "image/jpeg"}))
     return notebook
-
-
-def _scrubbed(value: Any, scrub: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        binary = ("image/png", "image/jpeg")
-        return {key: item if key in binary else _scrubbed(item, scrub) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_scrubbed(item, scrub) for item in value]
-    return scrub(value) if isinstance(value, str) else value
 
 
 def published(run: Run, project: Path) -> str:

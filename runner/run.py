@@ -5,6 +5,7 @@ import hashlib
 import json
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from perfnb import machine, storage
 from perfnb.claims import MIME_TYPE, Judgement
 from perfnb.findings import Findings
+
+ERROR_TAG = "papermill-error-cell-tag"
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,9 @@ def findings_in(notebook: Any) -> Findings | None:
     return Findings(tuple(judged.values()), table.get("cause", ""), table.get("fix", ""), context)
 
 
-def is_added(cell: Any) -> bool:
+def is_added(cell: Any, tags: Sequence[str] = ("injected-parameters", ERROR_TAG)) -> bool:
     """Whether papermill put this cell in."""
-    return bool({"injected-parameters", "papermill-error-cell-tag"} & set(cell.metadata.get("tags", ())))
+    return any(tag in tags for tag in cell.metadata.get("tags", ()))
 
 
 def execute(path: Path, build: Path, parameters: dict[str, Any], cell_timeout: int) -> Run:
@@ -79,9 +82,10 @@ def execute(path: Path, build: Path, parameters: dict[str, Any], cell_timeout: i
         lines = log.read_text("utf-8").splitlines()
         log.unlink()
     seconds = time.perf_counter() - start
-    if not target.exists():
-        return Run(path, source, None, seconds, problem)
-    executed = nbformat.read(target, as_version=4)
+    try:
+        executed = nbformat.read(target, as_version=4)
+    except (OSError, ValueError) as error:  # it never started, or the disk filled up half-way through the file
+        return Run(path, source, None, seconds, problem or str(error))
     if failure := _failure(executed, problem):
         return Run(path, source, executed, seconds, failure)
     code = "\n".join(cell.source for cell in executed.cells if cell.cell_type == "code")

@@ -2,8 +2,10 @@ import random
 
 import hypothesis
 import matplotlib
+import nbformat
 import pytest
 from local_index import Index
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from perfnb.timing import clock, threads
 
@@ -62,3 +64,17 @@ def index(tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(value))
     yield served
     served.go_offline()
+
+
+@pytest.fixture
+def project(tmp_path):
+    folder = tmp_path / "a {checkout} é"
+    (folder / "notebooks").mkdir(parents=True)
+    return folder
+
+
+def write_notebook(project, name, *sources):
+    parameters = new_code_cell('size = "quick"\nversion = "1.0"\nsteps: int = 5', metadata={"tags": ["parameters"]})
+    path = project / "notebooks" / f"{name}.ipynb"
+    nbformat.write(new_notebook(cells=[new_markdown_cell("# Title"), parameters, *map(new_code_cell, sources)]), path)
+    return path

@@ -13,6 +13,8 @@ class Index(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/simple"
         self.projects, self.wheels = {}, {}
+        self.asked, self.serving = threading.Event(), threading.Event()  # clear `serving` to stall it
+        self.serving.set()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def add(self, name, version, code="", *, requires=(), date="2026-06-01", tag="py3-none-any", yanked=False):
@@ -36,12 +38,15 @@ class Index(http.server.ThreadingHTTPServer):
         self.projects.setdefault(name, []).append(file | {"upload-time": f"{date}T12:00:00Z", "yanked": yanked})
 
     def go_offline(self):
+        self.serving.set()
         self.shutdown()
         self.server_close()
 
 
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
+        self.server.asked.set()
+        self.server.serving.wait()
         name = self.path.strip("/").rpartition("/")[2]
         if name in self.server.projects:
             page = {"meta": {"api-version": "1.0"}, "name": name, "files": self.server.projects[name]}

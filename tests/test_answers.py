@@ -9,7 +9,7 @@ import pytest
 import scipy.sparse
 import torch
 
-from perfnb import compare
+from perfnb import Env, Variant, compare
 
 VALUES = np.random.default_rng(0).normal(size=100)
 
@@ -106,3 +106,10 @@ def test_variants_that_share_an_output_buffer_are_still_compared():
     buffer = np.zeros(3)
     result = compare({"a": lambda: np.add(1, 0, out=buffer), "b": lambda: np.add(2, 0, out=buffer)})
     assert result["b"].outputs_differ
+
+
+@pytest.mark.parametrize("env", [None, Env()], ids=["here", "in other processes"])
+def test_random_answers_are_not_blamed_on_the_other_variant(env):
+    result = compare({name: Variant(lambda: np.random.rand(9), env=env) for name in "ab"}, budget=0.01)
+    (message,) = [each.message for each in result.diagnostics if each.kind == "outputs-differ"]
+    assert message.startswith('"b" cannot be checked, because "a" gives another answer each time. Seed')

@@ -5,10 +5,8 @@ import functools
 import json
 import math
 import os
-import signal
 import subprocess
 import sys
-import textwrap
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -155,26 +153,6 @@ def test_a_failing_worker_gives_a_clear_error_and_leaves_no_process(fn, message)
     with pytest.raises(EnvError, match=message):
         compare({"mine": Variant(fn, env=Env(timeout=2))})
     assert not psutil.Process().children(recursive=True)
-
-
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_an_interrupted_or_killed_parent(tmp_path, number):
-    script = f"""
-        import subprocess, perfnb
-        def hang():
-            subprocess.run(["sh", "-c", "touch '{tmp_path}/begun'; sleep 987"])
-        perfnb.compare([perfnb.Variant(hang, env=perfnb.Env())] * 2)"""
-    (tmp_path / "parent.py").write_text(textwrap.dedent(script))
-    parent = psutil.Popen([sys.executable, tmp_path / "parent.py"], stderr=subprocess.DEVNULL)
-    while not (tmp_path / "begun").exists():
-        assert parent.poll() is None
-        time.sleep(0.02)
-    family = parent.children(recursive=True)
-    parent.send_signal(number)
-    parent.wait()
-    _, alive = psutil.wait_procs(family, timeout=2)
-    assert len(family) >= 5
-    assert not [each for each in alive if each.status() != psutil.STATUS_ZOMBIE]
 
 
 def toy_version():

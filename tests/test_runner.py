@@ -1,23 +1,10 @@
 import nbformat
 import pytest
+from conftest import write_notebook
 from nbclient import NotebookClient
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_notebook
 
 from runner.__main__ import main
-
-
-@pytest.fixture
-def project(tmp_path):
-    folder = tmp_path / "a {checkout} é"
-    (folder / "notebooks").mkdir(parents=True)
-    return folder
-
-
-def write(project, name, *sources):
-    parameters = new_code_cell('size = "quick"\nversion = "1.0"\nsteps: int = 5', metadata={"tags": ["parameters"]})
-    path = project / "notebooks" / f"{name}.ipynb"
-    nbformat.write(new_notebook(cells=[new_markdown_cell("# Title"), parameters, *map(new_code_cell, sources)]), path)
-    return path
 
 
 def run(project, *arguments):
@@ -32,9 +19,9 @@ def test_each_way_of_failing_names_its_cell_and_the_rest_still_run(project, caps
         "import sys; sys.exit(0)": "it exited early",
     }
     for number, source in enumerate(failures):
-        write(project, f"0{number}", "print('before')", source, "print('after')")
+        write_notebook(project, f"0{number}", "print('before')", source, "print('after')")
     (project / "notebooks" / "08.ipynb").write_text("{ cut short")
-    write(project, "09", "import perfnb; perfnb.Claim('true').judge(False)")
+    write_notebook(project, "09", "import perfnb; perfnb.Claim('true').judge(False)")
 
     assert run(project, "--timeout", "3") == 1
     lines = capsys.readouterr().out.splitlines()
@@ -46,8 +33,8 @@ def test_each_way_of_failing_names_its_cell_and_the_rest_still_run(project, caps
 
 
 def test_parameters_take_the_type_of_their_default(project):
-    write(project, "01_other", "1 / 0")
-    write(project, "05_chosen", "assert (size, version, steps) == ('full', '0.10', 7)")
+    write_notebook(project, "01_other", "1 / 0")
+    write_notebook(project, "05_chosen", "assert (size, version, steps) == ('full', '0.10', 7)")
     assert run(project, "--only", "5", "--size", "full", "--params", "version=0.10 steps=7") == 0
 
 
@@ -64,14 +51,14 @@ def test_parameters_take_the_type_of_their_default(project):
     ],
 )
 def test_a_mistake_is_an_error_before_anything_runs(project, capsys, arguments, message):
-    write(project, "01", "1")
+    write_notebook(project, "01", "1")
     assert run(project, *arguments) == 2
     assert message in capsys.readouterr().err
     assert not (project / "build").exists()
 
 
 def test_published_outputs_hold_no_local_path_or_noise(project):
-    path = write(
+    path = write_notebook(
         project, "01", "import os, sys; print(os.getcwd(), sys.executable); print('noi' + 'se', file=sys.stderr)"
     )
     assert run(project, "--publish", "--size", "quick") == 0
@@ -83,7 +70,7 @@ def test_published_outputs_hold_no_local_path_or_noise(project):
 
 @pytest.mark.parametrize("source", ["1 / 0", "print('x' * 1_100_000)", "open('01.ipynb', 'a').write(' ')"])
 def test_a_failed_oversized_or_edited_notebook_is_not_published(project, source):
-    path = write(project, "01", source)
+    path = write_notebook(project, "01", source)
     before = path.read_text()
     assert run(project, "--publish") != 0
     assert path.read_text().strip() == before.strip()

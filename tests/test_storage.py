@@ -98,16 +98,24 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
         perfnb.load(tmp_path / "huge.json")
 
 
+def test_a_result_that_could_not_be_loaded_again_is_not_saved(tmp_path, monkeypatch):
+    result = perfnb.load(FIXTURES / "comparison.json")
+    monkeypatch.setattr(storage, "LARGEST", 100)
+    with pytest.raises(ValueError, match="larger than the limit"):
+        result.save(tmp_path / "huge.json")
+    assert not list(tmp_path.iterdir())
+
+
 @pytest.mark.parametrize("fault", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])
 def test_a_save_that_fails_half_way_leaves_the_old_file(tmp_path, monkeypatch, fault):
     result, path = perfnb.load(FIXTURES / "comparison.json"), tmp_path / "result.json"
     path.write_text("old")
 
-    def half(self, text, **_):
-        self.write_bytes(text[:10].encode())
+    def half(self, data):
+        self.write_text(data[:10].decode())
         raise fault
 
-    monkeypatch.setattr(Path, "write_text", half)
+    monkeypatch.setattr(Path, "write_bytes", half)
     with pytest.raises(type(fault)):
         result.save(path)
     assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("result.json", "old")]

@@ -1,5 +1,6 @@
 """Getting interpreters from conda-forge, and packages through uv."""
 
+import contextlib
 import os
 import platform
 import re
@@ -31,8 +32,13 @@ def conda(*specs: str) -> Path:
             await rattler.install(records, folder, cache_dir=downloads / "packages", show_progress=False)
 
         try:
-            with concurrent.futures.ThreadPoolExecutor(1) as pool:  # a notebook's own event loop is running here
-                pool.submit(asyncio.run, install()).result()
+            # In a thread, because a notebook's own event loop is running in this one.
+            with contextlib.closing(asyncio.new_event_loop()) as loop, concurrent.futures.ThreadPoolExecutor(1) as pool:
+                task = loop.create_task(install())
+                try:
+                    pool.submit(loop.run_until_complete, task).result()
+                finally:
+                    loop.call_soon_threadsafe(task.cancel)  # or Ctrl-C would wait for the download
         except SolverError:
             raise Unavailable(f"conda-forge has no {label} for {platform.system()} on {platform.machine()}.") from None
         except Exception as error:  # rattler's errors share no base class

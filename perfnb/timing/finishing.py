@@ -13,6 +13,8 @@ ITEMS_KEPT = 1_000_000  # of a stream, to compare with other variants' answers
 
 
 def finish_arrays(value: Any) -> None:
+    if not any(framework.lazy for framework in frameworks.loaded()):
+        return
     groups: Dict[frameworks.Framework, List[Any]] = {}
     for framework, array in trees.arrays(value):
         groups.setdefault(framework, []).append(array)

@@ -3,6 +3,7 @@
 import collections
 import collections.abc
 import enum
+import gc
 import io
 import itertools
 import numbers
@@ -37,12 +38,7 @@ def is_bulk_data(value: Any) -> bool:
         return False
     level = [value]
     for _ in range(4):
-        level = [
-            item
-            for part in level
-            if type(part) in CONTAINERS
-            for item in ((*part, *part.values()) if type(part) is dict else part)
-        ]
+        level = gc.get_referents(*level)
         kinds = set(map(type, level))
         if kinds <= ATOMS or not kinds <= ATOMS | CONTAINERS or len(level) > 50 * max(len(value), 200_000):
             break

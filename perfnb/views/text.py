@@ -84,6 +84,15 @@ def _advice(result: Result) -> Iterator[str]:
             yield f'inconclusive: "{row.name}" {remedy}'
 
 
+def _notes(shown: Result | Sweep) -> list[str]:
+    """The diagnostics. What holds for several variants is said once."""
+    groups: dict[str, tuple[str, list[str]]] = {}
+    for each in shown.diagnostics:
+        name = f'"{each.variant}"'
+        groups.setdefault(str(each).replace(name, "", 1), (str(each), []))[1].append(name)
+    return [note + f" The same holds for {', '.join(more)}." * bool(more) for note, (_, *more) in groups.values()]
+
+
 def result_page(result: Result) -> Page:
     metrics = list(dict.fromkeys(name for row in result for name in row.metrics))
     rows = [
@@ -98,7 +107,7 @@ def result_page(result: Result) -> Page:
         for row in result
     ]
     header = ["Variant", "Per call", "Against the baseline", "First call", "Calls", *metrics]
-    return Page(headline(result), header, rows, [*map(str, result.diagnostics), *_advice(result)])
+    return Page(headline(result), header, rows, [*_notes(result), *_advice(result)])
 
 
 def _crossover(found: Crossover) -> str:
@@ -144,4 +153,4 @@ def sweep_page(sweep: Sweep) -> Page:
         for values, result in points
     ]
     header = [*values, *(row.name for row in result)]
-    return Page(sweep_headline(sweep), header, rows, list(map(str, sweep.diagnostics)))
+    return Page(sweep_headline(sweep), header, rows, _notes(sweep))

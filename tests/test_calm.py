@@ -1,0 +1,48 @@
+"""Threaded variants on a busy machine, with a clock and a scheduler that the test controls."""
+
+import pytest
+
+from perfnb import compare, machine
+from perfnb.timing import clock, threads
+
+
+@pytest.fixture
+def pool(fake_clock, monkeypatch):
+    """Makes variants with two threads, of which one now and then waits 50 ms for a core."""
+    queued = [0.0]
+    monkeypatch.setattr(threads, "queued", lambda: queued[0])
+    monkeypatch.setattr(clock, "usage", lambda: clock.Usage(2 * fake_clock.time, fake_clock.time, 0))
+
+    def variant(seconds, chance):
+        def call():
+            stall = 0.05 * (fake_clock.random.random() < chance)
+            queued[0] += stall
+            fake_clock.spend(seconds + stall)
+
+        return call
+
+    return variant
+
+
+def load(monkeypatch, share):
+    monkeypatch.setattr(machine.LoadMeter, "share", lambda _: share)
+
+
+def test_batches_that_lost_a_core_to_another_process_are_left_out(pool, monkeypatch):
+    load(monkeypatch, 0.5)
+    row = compare({"a": pool(0.002, 0.4), "b": pool(0.0021, 0.2)})["b"]
+    assert (row.verdict, row.ratio, row.seconds) == ("slower", pytest.approx(1.05), pytest.approx(0.0021))
+
+
+def test_threads_that_are_in_each_others_way_pay_for_it(pool, monkeypatch):
+    load(monkeypatch, 0)
+    assert compare({"a": pool(0.002, 0), "b": pool(0.002, 0.5)})["b"].ratio > 5
+
+
+def test_a_machine_with_no_gaps_still_gives_a_result_and_says_that_it_is_busy(pool, fake_clock, monkeypatch):
+    load(monkeypatch, 0.5)
+    result = compare({"a": pool(0.002, 1), "b": pool(0.002, 1)})
+    assert (result["b"].verdict, fake_clock.time < 10) == ("same", True)
+    assert [each.variant for each in result.diagnostics] == ["a", "b"]
+    assert str(result).count("busy-machine") == 1
+    assert 'The same holds for "b"' in str(result)
