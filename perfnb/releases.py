@@ -12,9 +12,9 @@ from packaging.specifiers import SpecifierSet
 from packaging.utils import canonicalize_name, parse_wheel_filename
 from packaging.version import InvalidVersion, Version
 
-from .envs import installers
+from .envs import listing
 from .envs.env import OWN_PYTHON, Env, parse
-from .errors import EnvError, Unavailable, UsageError
+from .errors import Unavailable, UsageError
 
 SMALL_RANGE = 8
 MINORS = range(6, 15)  # of Python 3
@@ -30,7 +30,7 @@ WELL_KNOWN |= {"PIL": "pillow", "sklearn": "scikit-learn", "yaml": "pyyaml"}
 @dataclass(frozen=True)
 class Release:
     version: Version
-    files: tuple[Any, ...]
+    files: tuple[listing.File, ...]
 
     @property
     def is_yanked(self) -> bool:
@@ -40,7 +40,7 @@ class Release:
     def date(self) -> str:
         return min((f"{file.upload_time:%Y-%m-%d}" for file in self.files if file.upload_time), default="")
 
-    def wheel(self, minor: int) -> Any:
+    def wheel(self, minor: int) -> listing.File | None:
         """The earliest wheel that Python 3.minor can use here, or None."""
         supported = {
             *tags.cpython_tags((3, minor), [f"cp3{minor}{'m' * (minor < 8)}"]),
@@ -61,18 +61,8 @@ class Release:
 
 def fetch(package: str) -> list[Release]:
     """All releases, oldest first."""
-    import pypi_simple
-    import requests
-
-    try:
-        with pypi_simple.PyPISimple(installers.index_url()) as client:
-            files = client.get_project_page(package, timeout=30).packages
-    except pypi_simple.NoSuchProjectError:
-        raise UsageError(f"The package index has no package named {package}.") from None
-    except requests.RequestException as error:
-        raise EnvError(f"Could not reach the package index to list {package} ({type(error).__name__}).") from None
-    by_version: dict[Version, list[Any]] = {}
-    for file in files:
+    by_version: dict[Version, list[listing.File]] = {}
+    for file in listing.files(package):
         try:
             by_version.setdefault(Version(file.version or ""), []).append(file)
         except InvalidVersion:  # from before versions had rules
@@ -152,5 +142,5 @@ def environment(requirement: Any, release: Release, minor: int, others: Sequence
     wanted += ["jaxlib"] * ("jax" in names) + ["mlx[cpu]; sys_platform == 'linux'"] * ("mlx" in names)
     wanted += [f"{companion}<={release.version}" for companion in COMPANIONS.get(package, ()) if package != "mlx"]
     # Companions may be published a day after the release itself.
-    day = wheel.upload_time and dated and f"{wheel.upload_time + datetime.timedelta(days=2):%Y-%m-%d}T00:00:00Z"
-    return Env(*dict.fromkeys(wanted), python=f"3.{minor}", as_of=day or None)
+    day = wheel.upload_time + datetime.timedelta(days=2) if wheel.upload_time and dated else None
+    return Env(*dict.fromkeys(wanted), python=f"3.{minor}", as_of=f"{day:%Y-%m-%d}T00:00:00Z" if day else None)

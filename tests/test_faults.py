@@ -154,3 +154,20 @@ def test_a_second_run_at_once_is_refused_and_leaves_the_firsts_files(project, ca
         assert main(["--project", str(project)]) == 2
     assert "Another run" in capsys.readouterr().err
     assert (project / "build/01.html").read_text() == "the first run's"
+
+
+def leaves():
+    os.chdir("/")
+    sys.stdout = None
+
+
+def refers_to_itself():
+    answer = [1.0]
+    answer.append(answer)
+    return answer
+
+
+@pytest.mark.parametrize("fn", [leaves, refers_to_itself, lambda: [float("nan")], lambda: bytes(50_000_000)])
+def test_an_unruly_variant_in_another_process_equals_itself(fn):
+    row = perfnb.compare([perfnb.Variant(fn, env=Env())] * 2, budget=0.01).rows[1]
+    assert (row.rounds, row.outputs_differ) == (1, False)

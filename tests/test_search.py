@@ -7,6 +7,7 @@ import pytest
 import perfnb
 from perfnb import releases
 from perfnb.cli import main
+from perfnb.envs import cache
 
 
 def run():
@@ -139,5 +140,16 @@ def test_a_mistake_gets_a_plain_message(index, call, message):
 
 def test_no_network_gets_a_plain_message(index):
     index.go_offline()
+    with pytest.raises(perfnb.EnvError, match="Could not reach the package index"):
+        bisect("1", "2")
+
+
+def test_a_search_can_be_repeated_with_no_network(index):
+    publish(index, {"1": 1, "2": 9})
+    bisect("1", "2")
+    index.go_offline()
+    with pytest.warns(UserWarning, match="last list is used"):
+        assert bisect("1", "2").after == "2"
+    next((cache.root() / cache.LISTINGS).iterdir()).write_text("[[")
     with pytest.raises(perfnb.EnvError, match="Could not reach the package index"):
         bisect("1", "2")

@@ -13,6 +13,7 @@ from ..errors import EnvError
 from ..files import write_atomically
 
 MARKER = "perfnb.json"  # written last, so a folder without it is an interrupted build
+DOWNLOADS, LISTINGS = "conda-downloads", "release-lists"
 OURS = re.compile(r"(venv|conda)-[0-9a-f]{16}")
 
 
@@ -20,6 +21,10 @@ def root() -> Path:
     import platformdirs
 
     return Path(os.environ.get("PERFNB_CACHE") or platformdirs.user_cache_dir("perfnb")).expanduser().resolve()
+
+
+def digest(key: object) -> str:
+    return hashlib.sha256(repr(key).encode()).hexdigest()[:16]
 
 
 def _lock(folder: Path) -> Any:
@@ -40,7 +45,7 @@ def _read(folder: Path) -> dict[str, Any] | None:
 
 def built(kind: str, key: object, build: Callable[[Path], dict[str, Any]]) -> tuple[Path, dict[str, Any]]:
     """The folder for `key` and the record that `build` gave for it. Only one process ever builds it."""
-    folder = root() / f"{kind}-{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}"
+    folder = root() / f"{kind}-{digest(key)}"
     if record := _read(folder):
         return folder, record
     try:
@@ -81,5 +86,6 @@ def clear() -> int:
         with _lock(folder):
             (folder / MARKER).unlink(missing_ok=True)
             shutil.rmtree(folder)
-    shutil.rmtree(root() / "conda-downloads", ignore_errors=True)
+    for name in (DOWNLOADS, LISTINGS):
+        shutil.rmtree(root() / name, ignore_errors=True)
     return len(folders)

@@ -26,7 +26,7 @@ def conda(*specs: str) -> Path:
         from rattler.exceptions import SolverError
 
         async def install() -> None:
-            downloads = cache.root() / "conda-downloads"
+            downloads = cache.root() / cache.DOWNLOADS
             gateway, system = rattler.Gateway(cache_dir=downloads / "index"), rattler.VirtualPackage.detect()
             records = await rattler.solve(["conda-forge"], specs, gateway=gateway, virtual_packages=system)
             await rattler.install(records, folder, cache_dir=downloads / "packages", show_progress=False)
