@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
+from ..diagnostics import Diagnostic
 from . import numbers
 from .page import Page
 
@@ -71,7 +72,7 @@ def _first_call(row: Row) -> str:
     return numbers.duration(row.first_call) + pays_off
 
 
-def _advice(result: Result) -> Iterator[str]:
+def _advice(result: Result) -> Iterator[Diagnostic]:
     margin = result.options.margin
     for row in result:
         if row.verdict == "inconclusive" and row.rounds:
@@ -81,13 +82,13 @@ def _advice(result: Result) -> Iterator[str]:
                 remedy = f"differs by about the margin, {margin:.0%}. A wider margin= would call it the same."
             else:
                 remedy = "varies too much. A larger budget=, or a quieter machine, would decide it."
-            yield f'inconclusive: "{row.name}" {remedy}'
+            yield Diagnostic("inconclusive", row.name, f'"{row.name}" {remedy}')
 
 
-def _notes(shown: Result | Sweep) -> list[str]:
-    """The diagnostics. What holds for several variants is said once."""
+def _notes(found: Iterable[Diagnostic]) -> list[str]:
+    """What holds for several variants is said once."""
     groups: dict[str, tuple[str, list[str]]] = {}
-    for each in shown.diagnostics:
+    for each in found:
         name = f'"{each.variant}"'
         groups.setdefault(str(each).replace(name, "", 1), (str(each), []))[1].append(name)
     return [note + f" The same holds for {', '.join(more)}." * bool(more) for note, (_, *more) in groups.values()]
@@ -107,7 +108,7 @@ def result_page(result: Result) -> Page:
         for row in result
     ]
     header = ["Variant", "Per call", "Against the baseline", "First call", "Calls", *metrics]
-    return Page(headline(result), header, rows, [*_notes(result), *_advice(result)])
+    return Page(headline(result), header, rows, _notes([*result.diagnostics, *_advice(result)]))
 
 
 def _crossover(found: Crossover) -> str:
@@ -153,4 +154,4 @@ def sweep_page(sweep: Sweep) -> Page:
         for values, result in points
     ]
     header = [*values, *(row.name for row in result)]
-    return Page(sweep_headline(sweep), header, rows, _notes(sweep))
+    return Page(sweep_headline(sweep), header, rows, _notes(sweep.diagnostics))
