@@ -216,3 +216,19 @@ def test_a_comparison_of_plain_python_imports_nothing_heavy():
     code = "import sys, perfnb; print(perfnb.compare([list, list])); print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"numpy", "pandas", "matplotlib", "jax", "torch", "mlx"} & set(modules)
+
+
+def test_a_loop_is_timed_at_several_places_in_memory_and_stays_the_same_function(fake_clock):
+    codes, totals = {}, set()
+
+    def loop(start=1, *, step=2):
+        code = sys._getframe().f_code
+        codes[id(code.co_consts)] = code
+        for _ in range(3):
+            start += step
+        totals.add(start)
+        fake_clock.spend(0.001)
+
+    compare(loop)
+    assert len(codes) > 5
+    assert totals == {7}

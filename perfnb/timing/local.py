@@ -4,7 +4,7 @@ import inspect
 import itertools
 from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
 
-from . import clock, finishing, frameworks, threads, trees
+from . import clock, finishing, frameworks, layout, threads, trees
 from .inputs import Args, Captured, Inputs, fingerprint
 from .records import Measured, Profile, Sample, mean_metrics, merged
 
@@ -26,6 +26,7 @@ class LocalRunner:
     ) -> None:
         self._fn, self._inputs, self._pools, self._stateful, self._finish = fn, inputs, pools, stateful, finish
         self._own_threads: Set[str] = set()
+        self._placements = layout.placements(fn)
         self._distrusted = False
 
     def first_call(self, keep_answer: bool) -> Any:
@@ -152,7 +153,7 @@ class LocalRunner:
 
     def _loop(self, arguments: Iterable[Args]) -> Tuple[clock.Stopwatch, List[Measured]]:
         """Three forms of one loop, because each test inside it would be timed along with a 50 ns call."""
-        fn, finisher = self._fn, self._finisher
+        fn, finisher = next(self._placements), self._finisher
         reports = []
         with clock.Stopwatch() as watch:
             if self._reports:

@@ -1,0 +1,24 @@
+"""Varying the layout. About one compiled copy of a tight loop in a hundred is 4 to 20% slower than the rest."""
+
+import dis
+import itertools
+import types
+from typing import Any, Callable, Iterator
+
+COPIES = 9
+
+
+def placements(fn: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
+    """The function without end, with its bytecode and constants at other addresses each time."""
+    # Python specialises a copy within its first call only if it has a for loop, and only then does its place matter.
+    is_plain = isinstance(fn, types.FunctionType) and not vars(fn) and hasattr(fn.__code__, "replace")
+    if not (is_plain and any(each.opname == "FOR_ITER" for each in dis.get_instructions(fn))):
+        return itertools.repeat(fn)
+    return itertools.cycle([_moved(fn) for _ in range(COPIES)])
+
+
+def _moved(fn: Any) -> Callable[..., Any]:
+    code = fn.__code__.replace(co_consts=(*fn.__code__.co_consts, None))  # a longer tuple is a new one
+    twin = types.FunctionType(code, fn.__globals__, fn.__name__, fn.__defaults__, fn.__closure__)
+    twin.__kwdefaults__ = fn.__kwdefaults__
+    return twin
