@@ -17,6 +17,8 @@ MOST_CALLS = 1_000_000
 BUDGET_PER_VARIANT = 3.0
 COSTLY_ROUND = 0.4  # from here on, three clear rounds are worth more than an interval
 WIDE = 1.2  # high / low of an interval that deserves some more time, even with a verdict
+ROUGH = 1.02 * stats.LAYOUT**2  # and of one that deserves a little
+UNEQUAL = 0.08  # how far two batches' shares of a fixed cost may differ, in shares of the shortest batch
 
 
 class Runner(Protocol):
@@ -65,13 +67,9 @@ class Sampler:
         if round_number == 1:
             if sample.compilations and sample.wall < COSTLY_ROUND:  # a second call may bring new types, and compile
                 sample = runner.sample(sample.calls)
-            while (calls := self._fitting_calls(sample)) > 2 * sample.calls:
+            while (calls := min(_fitting_calls(sample, SHORTEST_BATCH), 10 * sample.calls)) > 2 * sample.calls:
                 sample = runner.sample(calls)
         return sample
-
-    def _fitting_calls(self, sample: Sample) -> int:
-        growth = min(self._batch_seconds / max(sample.wall, 1e-9), MOST_UPKEEP / max(sample.upkeep, 1e-9), 10)
-        return max(1, min(round(sample.calls * growth), MOST_CALLS))
 
     def _resize(self, taken: Mapping[str, Sample]) -> None:
         """Give all batches about the same length. Sizes settle early, so a slow call cannot shrink its own share."""
@@ -80,12 +78,24 @@ class Sampler:
         slowest = max(sample.wall / sample.calls for sample in taken.values())
         waited = max(sample.waited for sample in taken.values())
         self._batch_seconds = max(self._batch_seconds, min(slowest / 4, LONGEST_BATCH), waited / 4)
-        for name in taken:
-            quickest = min(self.samples[name], key=lambda sample: sample.wall / sample.calls)
-            scale = taken[name].calls / quickest.calls
-            self._calls[name] = self._fitting_calls(
-                taken[name]._replace(wall=quickest.wall * scale, upkeep=quickest.upkeep * scale)
-            )
+        quickest = {name: min(self.samples[name], key=lambda sample: sample.wall / sample.calls) for name in taken}
+        seconds = _common_length([sample.wall / sample.calls for sample in quickest.values()], self._batch_seconds)
+        for name, sample in quickest.items():
+            self._calls[name] = min(_fitting_calls(sample, seconds), 10 * taken[name].calls)
+
+
+def _fitting_calls(sample: Sample, seconds: float) -> int:
+    growth = min(seconds / max(sample.wall, 1e-9), MOST_UPKEEP / max(sample.upkeep, 1e-9))
+    return max(1, min(round(sample.calls * growth), MOST_CALLS))
+
+
+def _common_length(per_call: Sequence[float], least: float) -> float:
+    """A length that whole calls of each variant fill. Starting cold costs some 20 µs, which cancels only then."""
+    for seconds in (max(least, multiple * SHORTEST_BATCH) for multiple in (1, 2, 3, 4)):
+        shares = [SHORTEST_BATCH / max(each, each * round(seconds / each)) for each in per_call]
+        if max(shares) - min(shares) < UNEQUAL:
+            return seconds
+    return least
 
 
 class Stopping:
@@ -124,4 +134,6 @@ class Stopping:
             return elapsed > 3 * self._budget
         if stats.verdict(found, options.margin) == "inconclusive":
             return rounds >= stats.ENOUGH_PAIRS and elapsed > self._budget
-        return not is_wide or elapsed > self._budget / 10
+        if is_wide or (found.is_of_totals and calls <= 3 * PERIOD):  # with more calls, a lone stall is known as one
+            return elapsed > self._budget / 10
+        return found.high / found.low < ROUGH or elapsed > self._budget / 30

@@ -27,6 +27,7 @@ class Estimate(NamedTuple):
     low: float
     high: float
     pairs: int
+    is_of_totals: bool = False  # the median of the pairs disagreed with the totals
     uneven: bool = False  # some batches cost much more than the typical one
 
 
@@ -80,7 +81,7 @@ def estimate(baseline: Sequence[Batch], other: Sequence[Batch], period: int) -> 
     baseline, other = without_one_stall(baseline, period), without_one_stall(other, period)
     total = mean(other) / mean(baseline)
     uneven = False
-    if not 1 / AGREEMENT <= total / ratio <= AGREEMENT:
+    if is_of_totals := not 1 / AGREEMENT <= total / ratio <= AGREEMENT:
         ratio = total
         if pairs >= ENOUGH_PAIRS:
             # The median misses a cost that only some batches pay. Long blocks of rounds each hold their share of it.
@@ -90,7 +91,7 @@ def estimate(baseline: Sequence[Batch], other: Sequence[Batch], period: int) -> 
             if uneven := is_outside or (blocks[1] / blocks[0]) ** 3 < high / low:
                 low, high = blocks
     allowance = LAYOUT if pairs >= ENOUGH_PAIRS else 1
-    return Estimate(ratio, min(low, ratio) / allowance, max(high, ratio) * allowance, pairs, uneven)
+    return Estimate(ratio, min(low, ratio) / allowance, max(high, ratio) * allowance, pairs, is_of_totals, uneven)
 
 
 def verdict(found: Estimate, margin: float) -> Verdict:

@@ -15,6 +15,7 @@ import pytest
 
 import perfnb
 from perfnb import Measured, Variant, compare
+from perfnb.timing import threads
 
 
 @pytest.mark.parametrize(("ratio", "verdict"), [(0.5, "faster"), (1, "same"), (1.02, "same"), (1.06, "slower")])
@@ -33,6 +34,25 @@ def test_a_drifting_machine_does_not_move_the_ratio(fake_clock):
         fake_clock.spend(1e-3 * (1 + 10 * fake_clock.time))
 
     assert compare({"a": slowing, "b": slowing})["b"].verdict == "same"
+
+
+def test_the_cost_of_starting_a_batch_cold_does_not_pull_the_ratio_towards_one(fake_clock, monkeypatch):
+    is_cold = []
+    monkeypatch.setattr(threads, "running", lambda: is_cold.append(True) or set())
+
+    def costing(seconds):
+        return lambda: (fake_clock.spend(seconds + 5e-5 * bool(is_cold)), is_cold.clear())
+
+    assert compare({"a": costing(1e-3), "b": costing(1.5e-3)})["b"].ratio == pytest.approx(1.5, rel=0.002)
+
+
+def test_one_stall_early_on_is_not_taken_for_a_rare_cost(fake_clock):
+    calls = itertools.count()
+
+    def stalls():
+        fake_clock.spend(3e-3 if next(calls) == 20 else 1e-3)
+
+    assert compare({"a": fake_clock.costing(1e-3), "b": stalls}, margin=0.1)["b"].ratio == pytest.approx(1, rel=0.002)
 
 
 def test_the_order_changes_from_round_to_round(fake_clock):

@@ -5,16 +5,17 @@ import itertools
 import types
 from typing import Any, Callable, Iterator
 
-COPIES = 9
+INSTRUCTIONS = 2500  # in all the copies together; Python takes some 25 ns to specialise each of them again
 
 
 def placements(fn: Callable[..., Any]) -> Iterator[Callable[..., Any]]:
     """The function without end, with its bytecode and constants at other addresses each time."""
     # Python specialises a copy within its first call only if it has a for loop, and only then does its place matter.
     is_plain = isinstance(fn, types.FunctionType) and not vars(fn) and hasattr(fn.__code__, "replace")
-    if not (is_plain and any(each.opname == "FOR_ITER" for each in dis.get_instructions(fn))):
+    steps = [each.opname for each in dis.get_instructions(fn)] if is_plain else []
+    if "FOR_ITER" not in steps or len(steps) > INSTRUCTIONS / 3:
         return itertools.repeat(fn)
-    return itertools.cycle([_moved(fn) for _ in range(COPIES)])
+    return itertools.cycle(_moved(fn) for _ in range(INSTRUCTIONS // len(steps)))
 
 
 def _moved(fn: Any) -> Callable[..., Any]:

@@ -3,7 +3,7 @@
 import os
 import sys
 import time
-from typing import Set
+from typing import Dict, Set
 
 # OpenBLAS workers spin for about 0.1 s after a call, and Intel's OpenMP for 0.2 s.
 LONGEST_SPIN = 0.5
@@ -18,11 +18,24 @@ if sys.platform == "linux":
         except OSError:  # it has ended, or this kernel keeps no such count
             return b""
 
+    _asleep: Dict[str, float] = {}  # each thread's CPU time when it was last seen asleep
+
+    def _is_running(thread: str) -> bool:
+        """Its CPU clock, numbered as by pthread_getcpuclockid, is read thirty times quicker than its state."""
+        try:
+            used = time.clock_gettime(~int(thread) << 3 | 6)
+        except OSError:
+            used = float("nan")
+        if _asleep.get(thread) != used and b") R " in _read(thread, "stat"):
+            return True
+        _asleep[thread] = used
+        return False
+
     def running() -> Set[str]:
         """The other threads of this process that want a CPU now."""
         threads = os.listdir("/proc/self/task")
         own = os.readlink("/proc/thread-self").rpartition("/")[2]
-        return {thread for thread in threads if thread != own and b") R " in _read(thread, "stat")}
+        return {thread for thread in threads if thread != own and _is_running(thread)}
 
     def queued() -> float:
         """The seconds for which this process's threads have been ready to run, but without a core."""
