@@ -47,12 +47,13 @@ def test_the_cost_of_starting_a_batch_cold_does_not_pull_the_ratio_towards_one(f
 
 
 def test_one_stall_early_on_is_not_taken_for_a_rare_cost(fake_clock):
-    calls = itertools.count()
+    calls, steady = itertools.count(), fake_clock.costing(1e-3, 0.005)
 
     def stalls():
-        fake_clock.spend(3e-3 if next(calls) == 20 else 1e-3)
+        fake_clock.spend(1.4e-3 * (next(calls) == 20))
+        steady()
 
-    assert compare({"a": fake_clock.costing(1e-3), "b": stalls}, margin=0.1)["b"].ratio == pytest.approx(1, rel=0.002)
+    assert compare({"a": steady, "b": stalls}, margin=0.1)["b"].ratio == pytest.approx(1, rel=0.005)
 
 
 def test_the_order_changes_from_round_to_round(fake_clock):

@@ -27,7 +27,11 @@ class _Fingerprinter(pickle.Pickler):
         if type(value) in trees.ATOMS:
             return None
         if trees.is_bulk_data(value):
-            return str(zlib.crc32(pickle.dumps(value)))
+            checksum = _Checksum()
+            pickler = pickle.Pickler(checksum, protocol=4)
+            pickler.fast = True  # it has no cycles, and remembering each object is most of pickle's time
+            pickler.dump(value)
+            return str(checksum.value)
         framework = frameworks.owner(value)
         if isinstance(framework, frameworks.NumPy):
             if value.dtype.hasobject or not value.size:
