@@ -1,7 +1,7 @@
-"""What the notebooks share: optional frameworks, one look for bar charts, and judging a thread's claims."""
+"""What the notebooks share: optional frameworks, side environments, bar charts, and judging claims."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -9,7 +9,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 
-from perfnb import Claim
+from perfnb import Claim, Env, Variant
 
 
 def optional(module: str) -> ModuleType | None:
@@ -22,6 +22,47 @@ def optional(module: str) -> ModuleType | None:
 def absent(*modules: str) -> str:
     """Why a notebook that needs these modules cannot measure, or an empty string."""
     return "; ".join(f"{module} cannot be imported" for module in modules if not optional(module))
+
+
+def unavailable(envs: Iterable[Env]) -> str:
+    """Build these environments, or say why this platform cannot have one of them."""
+    return next(filter(None, map(Env.unavailable, envs)), "")
+
+
+def mlx_releases(on_metal: Sequence[str], variables: dict[str, str] | None = None) -> dict[str, Env]:
+    """Two old releases, and the installed one. Off Metal the old ones are a pair that has Linux wheels."""
+    mx = importlib.import_module("mlx.core")
+    old, extra = (on_metal, "") if mx.metal.is_available() else (["0.21.1", "0.31.2"], "[cpu]")
+    return {
+        f"MLX {version}": Env(f"mlx{extra}=={version}", "numpy", python="3.11", variables=variables)
+        for version in [*old, mx.__version__]
+    }
+
+
+def thread_limit(threads: int) -> dict[str, str]:
+    return {"OMP_NUM_THREADS": str(threads), "OPENBLAS_NUM_THREADS": str(threads)}
+
+
+def call(work: Callable[[], Any]) -> Any:
+    return work()
+
+
+def prepared(setup: Callable[..., Callable[[], Any]], env: Env) -> Variant:
+    """A variant that times the function which `setup` returns."""
+    return Variant(call, setup=setup, env=env)
+
+
+def versions_in(result: Any, *names: str) -> dict[str, str]:
+    """The versions of Python and of these packages in a result's side environments, if there is a result."""
+    found = (
+        [{"Python": each.environment.python} | each.environment.packages for each in result.series]
+        if result
+        else []
+    )
+    return {
+        name: ", ".join(dict.fromkeys(versions[name] for versions in found if name in versions)) or "not run"
+        for name in ("Python", *names)
+    }
 
 
 def bars(

@@ -7,7 +7,6 @@ from .envs.installers import conda
 from .errors import EnvError
 from .findings import summary, verdicts
 from .merging import report
-from .reported import read_reported
 from .search import bisect, versions
 from .storage import load
 from .sweeps import sweep
@@ -25,7 +24,6 @@ __all__ = [
     "compare",
     "conda",
     "load",
-    "read_reported",
     "report",
     "summary",
     "sweep",

@@ -31,7 +31,7 @@ class Claim:
     reported: the variant's time / the baseline's (5 for "5× slower", 1/4 for "4× faster"); "slower", "faster" or
         "same" where the report gives no figure; None for a statement that is simply true or false.
     needs: what the claim is about, and so can only be judged on: "cuda", "metal", a system ("macos", "linux"),
-        a chip ("Apple M1") or a release ("jax==0.4.26"); or several of these.
+        a chip ("Apple M1", "M1 Pro or M1 Max") or a release ("jax==0.4.26"); or several of these.
     """
 
     text: str
@@ -136,8 +136,8 @@ def _unmet(need: str, row: Row | None) -> str:
         installed = _version(wanted.name, row)
         return "" if installed and wanted.specifier.contains(installed, prereleases=True) else need
     # Whole words, so that "M1" is not found in "M10".
-    chips = (machine.cpu(), *machine.nvidia_gpus())
-    return "" if any(re.search(rf"\b{re.escape(need)}\b", chip, re.IGNORECASE) for chip in chips) else need
+    chips, names = (machine.cpu(), *machine.nvidia_gpus()), "|".join(map(re.escape, need.split(" or ")))
+    return "" if any(re.search(rf"\b({names})\b", chip, re.IGNORECASE) for chip in chips) else need
 
 
 def _stand_in(needs: Sequence[str], row: Row) -> str:

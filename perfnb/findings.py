@@ -3,7 +3,7 @@
 import collections
 import dataclasses
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -65,20 +65,23 @@ class Findings(Shared):
 def verdicts(
     *judgements: Judgement,
     cause: str = "",
-    fix: Row | None = None,
-    packages: Sequence[str] = (),
+    fix: Row | str | None = None,
+    packages: Sequence[str] | Mapping[str, str] = (),
     contributed: str | Path | None = None,
 ) -> Findings:
     """A notebook's closing table: each claim beside its measurement, then the machine and these packages' versions.
 
-    The first claim is the report's main one. It, `cause` (a sentence) and `fix` (a row) go into the summaries.
+    The first claim is the report's main one. It, `cause` (a sentence) and `fix` (a row or a sentence) go into the
+    summaries. `packages` are names in this environment, or a mapping from name to version for other environments.
     Results that others have saved in the folder `contributed` are shown beside this machine's.
     """
     if not judgements or not all(isinstance(each, Judgement) for each in judgements):
         raise TypeError("verdicts takes judged claims, each from Claim(...).judge(row).")
-    context = machine.context(() if packages else None)
-    context |= {name: machine.version(name) or "not installed" for name in packages}
-    findings = Findings(judgements, cause, repr(fix) if fix else "", context)
+    if isinstance(packages, Mapping):
+        context = machine.context(None) | dict(packages)
+    else:
+        context = machine.context(()) | {name: machine.version(name) or "not installed" for name in packages}
+    findings = Findings(judgements, cause, str(fix or ""), context)
     _display(findings._summary(), display_id=SUMMARY_ID, update=True)
     if contributed and (paths := sorted(Path(contributed).glob("*.json"))):
         _display(_beside(findings, paths))

@@ -1,8 +1,7 @@
 from pathlib import Path
 
 import pytest
-
-from perfnb import read_reported
+from reports import read_reported
 
 CLEAN = "case,machine,variant,value,unit,source\nloop,M1,mlx,1.5,ms,thread\n"
 

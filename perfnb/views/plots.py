@@ -127,11 +127,11 @@ def sweep(found: Sweep, ax: Axes | None) -> Axes:
 
 def _label_ends(ax: Axes, ends: Sequence[tuple[float, str, str]]) -> None:
     """Name each line at its right end, with the names pushed apart."""
-    low, high = map(math.log, ax.get_ylim())
-    height = -math.inf
+    low, high = ax.get_ylim()
+    height = 0.0
     for seconds, name, colour in sorted(ends):
-        height = max((math.log(seconds) - low) / (high - low), height + 0.07)
-        ax.text(1.01, height, name, transform=ax.transAxes, color=colour, va="center", fontsize=9)
+        height = max(seconds, height * (high / low) ** 0.07)
+        ax.text(1.01, height, name, transform=ax.get_yaxis_transform(), color=colour, va="center", fontsize=9)
 
 
 def history(found: History, ax: Axes | None) -> Axes:
