@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from numbers import Number
 from typing import Any, NamedTuple
 
-from .timing.records import Opaque
+from .timing.records import Beginning, Opaque, Tagged
 
 EPSILON = {"bfloat16": 2.0**-7, "float16": 2.0**-10, "float32": 2.0**-23, "complex64": 2.0**-23}
 DOUBLE_EPSILON = 2.0**-52
@@ -24,9 +24,19 @@ def difference(expected: Any, got: Any, dtypes: tuple[str, str], rtol: float | N
 
 
 def _differences(expected: Any, got: Any, tolerance: Tolerance, where: str) -> Iterator[str]:
-    if isinstance(expected, Opaque) or isinstance(got, Opaque):
-        if type(expected) is not type(got):
-            yield f"{where} is another kind of thing"
+    sides = expected, got
+    if any(isinstance(side, Tagged) for side in sides):
+        if all(isinstance(side, Tagged) for side in sides) and expected.name == got.name:
+            yield from _differences(expected.tag, got.tag, tolerance, f"{where}.{got.name}")
+        values = [side.value if isinstance(side, Tagged) else side for side in sides]
+        yield from _differences(values[0], values[1], tolerance, where)
+    elif kept := next((len(side.items) for side in sides if isinstance(side, Beginning)), 0):
+        starts = [side.items if isinstance(side, Beginning) else side for side in sides]
+        starts = [side[:kept] if _has_items(side) or type(side) is range else side for side in starts]
+        yield from _differences(starts[0], starts[1], tolerance, where)
+    elif any(isinstance(side, Opaque) for side in sides):
+        if type(expected) is not type(got) or expected != got:
+            yield f"{where} is another thing"
     elif isinstance(expected, dict) and isinstance(got, dict):
         if expected.keys() != got.keys():
             yield f"{where} has other keys"
@@ -36,7 +46,7 @@ def _differences(expected: Any, got: Any, tolerance: Tolerance, where: str) -> I
     elif _equal(expected, got):
         return
     elif (arrays := _as_arrays(expected, got)) is not None:
-        yield from _array_differences(*arrays, tolerance, where)
+        yield from _array_differences(*arrays, sides, tolerance, where)
     elif _has_items(expected) and _has_items(got):
         if len(expected) != len(got):
             yield f"{where} has {len(got):,} items, not {len(expected):,}"
@@ -71,7 +81,9 @@ def _as_arrays(expected: Any, got: Any) -> tuple[Any, Any] | None:
     # Two lists of arrays are compared part by part: a loss and its gradients each have a scale of their own.
     if isinstance(expected, list) and isinstance(got, list) and (_holds_arrays(expected) or _holds_arrays(got)):
         return None
-    if not all(isinstance(side, Number | list | str | bytes | np.ndarray | np.generic) for side in (expected, got)):
+    if not all(
+        isinstance(side, Number | list | range | str | bytes | np.ndarray | np.generic) for side in (expected, got)
+    ):
         return None
     try:
         arrays = np.asarray(expected), np.asarray(got)
@@ -82,7 +94,8 @@ def _as_arrays(expected: Any, got: Any) -> tuple[Any, Any] | None:
     return arrays if kinds <= set("biufc") or (has_array and len(kinds) == 1 and kinds != {"O"}) else None
 
 
-def _array_differences(expected: Any, got: Any, tolerance: Tolerance, where: str) -> Iterator[str]:
+def _array_differences(expected: Any, got: Any, given: Any, tolerance: Tolerance, where: str) -> Iterator[str]:
+    """`given` holds the two as they were before they became arrays."""
     import numpy as np
 
     if expected.shape != got.shape:
@@ -102,8 +115,13 @@ def _array_differences(expected: Any, got: Any, tolerance: Tolerance, where: str
             sizes = np.abs(expected[np.isfinite(expected)].astype(np.result_type(expected, np.float32)))
             typical = float(np.median(sizes[:: max(1, sizes.size // 10_000)])) if sizes.size else 0
             atol = max(rtol * typical, min(100 * tolerance.epsilon, rtol) * float(sizes.max(initial=0)))
+        exact: Any = False
+        if all(isinstance(side, list) for side in given) and not (tolerance.rtol or tolerance.atol):
+            # Records that mix integers with floats have become floats throughout.
+            is_whole = np.vectorize(lambda item: type(item) is int, otypes=[bool])
+            exact = wrong & np.all([is_whole(np.array(side, object)) for side in given], axis=0)
         with np.errstate(all="ignore"):
-            wrong = ~np.isclose(got, expected, rtol=rtol, atol=atol, equal_nan=True)
+            wrong = exact | ~np.isclose(got, expected, rtol=rtol, atol=atol, equal_nan=True)
     elif kinds <= set("mM"):
         wrong &= ~(np.isnat(expected) & np.isnat(got))
     if wrong.any():

@@ -30,7 +30,7 @@ class Calm:
         start = clock.now()
         while True:
             queued = threads.queued() if self._is_watching() else math.inf
-            sample = runner.sample(calls)
+            sample = runner(calls)
             self._cpu, self._helped = self._cpu + sample.cpu, self._helped + sample.helped
             if not (self._is_watching() and threads.queued() - queued > DISTURBED * sample.wall and self._is_busy()):
                 return sample

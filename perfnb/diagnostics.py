@@ -49,8 +49,8 @@ def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
     if profile.mutates_captured:
         yield (
             "inputs-mutated",
-            f"overwrites {' and '.join(profile.mutates_captured)}, which it captures. A list or NumPy array is put "
-            "back between calls of over 20 µs; anything else stays changed. Take it as an argument, from setup=.",
+            f"overwrites {' and '.join(profile.mutates_captured)}, which it captures. Lists and NumPy and pandas "
+            "data are put back between calls of over 20 µs; anything else stays changed. Pass it through setup=.",
         )
     if sum(sample.compilations > 0 for sample in series.samples) >= 2:
         often = "on each of its" if total.compilations >= total.calls else f"{total.compilations:,} times in its"
@@ -78,7 +78,7 @@ def _against(baseline: Series, series: Series) -> Iterator[tuple[str, str]]:
     if ours.dtype and theirs.dtype and _precision(ours.dtype) != _precision(theirs.dtype):
         yield (
             "dtypes-differ",
-            f'returns {ours.dtype} and "{baseline.name}" {theirs.dtype}, so part of the ratio is precision. '
+            f'works in {ours.dtype} and "{baseline.name}" in {theirs.dtype}, so part of the ratio is precision. '
             "Give both the same type (JAX needs jax_enable_x64 for float64).",
         )
     if ours.device and theirs.device and ours.device != theirs.device:

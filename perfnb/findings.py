@@ -14,7 +14,7 @@ from .errors import UsageError
 from .progress import kernel
 from .result import Row
 from .shared import Shared
-from .views.page import Page
+from .views.page import Page, side_by_side
 
 SUMMARY_ID = "perfnb-summary"
 
@@ -96,8 +96,7 @@ def _beside(ours: Findings, paths: Sequence[Path]) -> Page:
         if not isinstance(theirs := load(path), Findings) or not theirs._figures().keys() & ours._figures().keys():
             raise UsageError(f"{path.name} does not hold this notebook's results.")
         columns[f"Contributed ({path.stem}): {theirs.hardware}"] = theirs._figures()
-    rows = [[claim, *(column.get(claim, "–") for column in columns.values())] for claim in ours._figures()]
-    return Page("The same claims on other machines.", ["Claim", *columns], rows)
+    return Page("The same claims on other machines.", ["Claim", *columns], side_by_side(list(columns.values())))
 
 
 def summary() -> None:

@@ -1,6 +1,7 @@
 """Sampling in this process."""
 
 import contextlib
+import functools
 import gc
 from collections.abc import Iterator
 from typing import Any
@@ -12,20 +13,8 @@ from .recording import Recording
 from .sampler import Sampler
 from .timing.inputs import Inputs
 from .timing.local import LocalRunner
-from .timing.records import Sample
 from .timing.threads import Pools
 from .variant import Function, misfit
-
-
-class _Named:
-    """Adds the variant's name to whatever it raises."""
-
-    def __init__(self, name: str, runner: LocalRunner, calm: Calm) -> None:
-        self._name, self._runner, self._calm = name, runner, calm
-
-    def sample(self, calls: int) -> Sample:
-        with noting(f'Raised by the variant "{self._name}".'):
-            return self._calm.sample(self._runner, calls)
 
 
 def sample(recording: Recording, progress: Progress) -> None:
@@ -53,8 +42,11 @@ def sample(recording: Recording, progress: Progress) -> None:
 
     def take_turns() -> None:
         calm = Calm(meter := machine.LoadMeter(), recording.options.budget)
-        named = {name: _Named(name, runner, calm) for name, runner in runners.items()}
-        sampler = Sampler(named, recording.options, progress.show)
+        batches = {
+            name: noting(f'Raised by the variant "{name}".')(functools.partial(calm.sample, runner.sample))
+            for name, runner in runners.items()
+        }
+        sampler = Sampler(batches, recording.options, progress.show)
         recording.samples = sampler.samples
         with recording.watching_load(meter), _old_objects_frozen():
             sampler.run()

@@ -7,7 +7,7 @@ from pathlib import Path
 from .errors import UsageError
 from .shared import Shared
 from .storage import load
-from .views.page import Page
+from .views.page import Page, side_by_side
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,12 +30,10 @@ def report(*paths: str | os.PathLike[str]) -> Report:
         if type(each) is not type(loaded[0]) or each._identity() != loaded[0]._identity():
             raise UsageError(f"{names[0]} and {name} measured different workloads, so they were not merged.")
 
-    columns = [each._figures() for each in loaded]
-    labels = dict.fromkeys(label for column in columns for label in column)
     machines = [each._machine() for each in loaded]
-    rows = [[label, *(column.get(label, "–") for column in columns)] for label in labels]
-    items = dict.fromkeys(item for found in machines for item in found if item != "CPU")
-    rows += [[item, *(found.get(item, "–") for found in machines)] for item in items]
+    rows = side_by_side([each._figures() for each in loaded]) + [
+        row for row in side_by_side(machines) if row[0] != "CPU"
+    ]
     notes = []
     for number, each in enumerate(loaded, 1):
         found = {(d.kind, d.variant): None for result in each._results() for d in result.diagnostics}

@@ -37,7 +37,8 @@ def scrubber(project: Path | None = None) -> Callable[[str], str]:
     whole_words = [
         rf"(?<![\w.-]){re.escape(each)}(?![\w-])" for each in (*sorted(places, key=len, reverse=True), *words)
     ]
-    pattern = re.compile("|".join([*map(re.escape, secrets), r"(?<=://)[^/\s@]+(?=@)", *whole_words]))
+    in_paths = [rf"(?<=/){re.escape(word)}(?![^\W_])|(?<=[_.-]){re.escape(word)}(?=/)" for word in words]
+    pattern = re.compile("|".join([*map(re.escape, secrets), r"(?<=://)[^/\s@]+(?=@)", *whole_words, *in_paths]))
     return lambda text: pattern.sub(lambda found: places.get(found[0], HIDDEN), text)
 
 

@@ -3,7 +3,6 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
 
 from . import stats
 from .options import PERIOD, Options
@@ -21,10 +20,7 @@ ROUGH = 1.02 * stats.LAYOUT**2  # and of one that deserves a little
 UNEQUAL = 0.08  # how far two batches' shares of a fixed cost may differ, in shares of the shortest batch
 
 
-class Runner(Protocol):
-    """One variant, in this process or another."""
-
-    def sample(self, calls: int) -> Sample: ...
+Runner = Callable[[int], Sample]  # times a batch of that many calls, in this process or another
 
 
 def batches(samples: Sequence[Sample]) -> list[stats.Batch]:
@@ -63,12 +59,12 @@ class Sampler:
     def _take(self, name: str, round_number: int) -> Sample:
         self._show(f"round {round_number}: {name}")
         runner = self._runners[name]
-        sample = runner.sample(self._calls[name])
+        sample = runner(self._calls[name])
         if round_number == 1:
             if sample.compilations and sample.wall < COSTLY_ROUND:  # a second call may bring new types, and compile
-                sample = runner.sample(sample.calls)
+                sample = runner(sample.calls)
             while (calls := min(_fitting_calls(sample, SHORTEST_BATCH), 10 * sample.calls)) > 2 * sample.calls:
-                sample = runner.sample(calls)
+                sample = runner(calls)
         return sample
 
     def _resize(self, taken: Mapping[str, Sample]) -> None:

@@ -11,6 +11,7 @@ import inspect
 import itertools
 import linecache
 import math
+import re
 import symtable
 import sys
 import sysconfig
@@ -80,6 +81,9 @@ class Program:
             parts = [self.expression(each, name) for each in (value.func, *value.args)]
             parts += [f"{key}={self.expression(each, key)}" for key, each in value.keywords.items()]
             return f"functools.partial({', '.join(parts)})"
+        if kind is re.Pattern:
+            self.bind("re", re)
+            return f"re.compile({value.pattern!r}, {value.flags})"
         if kind is CaseFunction:
             self._blocks += [value.source.strip()] * (value.source.strip() not in self._blocks)
             return str(value.name)
@@ -94,6 +98,10 @@ class Program:
     def _define(self, value: Any, name: str, scope: Scope | None) -> str:
         if isinstance(value, type):
             return self._define_class(value)
+        if inspect.isfunction(value) and hasattr(value, "dispatch"):
+            raise UsageError(
+                f"{value.__name__} dispatches on type, to functions that it does not name. Pass one of those"
+            )
         is_own = inspect.isfunction(value) and not _is_library_file(value.__code__.co_filename)
         inner = value if is_own else inspect.unwrap(value) if callable(value) else None
         if inspect.isfunction(inner) and not _is_library_file(inner.__code__.co_filename):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import inspect
 import itertools
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -143,7 +144,8 @@ def sweep(
 ) -> Sweep:
     """Compare the variants at every combination of the values in `over`.
 
-    Each `setup` is called with the point's values by name; with no `setup`, the values are the arguments.
+    Each `setup` is called with the point's values by name; with no `setup`, the values are the arguments,
+    matched by name if they can be.
     The options are those of `compare`, and apply to each point.
     """
     by_name, settings, grid = named(variants, setup), Options.of(options, "sweep"), _grid(over)
@@ -172,9 +174,23 @@ def _grid(over: Mapping[str, Iterable[Any]]) -> list[dict[str, Any]]:
 
 def _at(variants: Mapping[str, Variant], values: dict[str, Any]) -> dict[str, Variant]:
     """The variants with their setups bound to one point. Those that shared a setup still do."""
-    bound: dict[int, Function] = {id(None): functools.partial(tuple, list(values.values()))}
-    for setup in filter(None, (variant.setup for variant in variants.values())):
-        if reason := misfit(setup, **values):
+    bound: dict[object, Function] = {}
+    found = {}
+    for name, each in variants.items():
+        if each.setup and (reason := misfit(each.setup, **values)):
             raise TypeError(f"setup must take {', '.join(values)} by name, but it {reason}.")
-        bound[id(setup)] = functools.partial(setup, **values)
-    return {name: dataclasses.replace(each, setup=bound[id(each.setup)]) for name, each in variants.items()}
+        if each.setup:
+            setup = bound.setdefault(id(each.setup), functools.partial(each.setup, **values))
+        else:
+            setup = functools.partial(tuple, _arguments(each.fn, values))
+        found[name] = dataclasses.replace(each, setup=setup)
+    return found
+
+
+def _arguments(fn: Function, values: dict[str, Any]) -> list[Any]:
+    """The values by name where the function has those names, and otherwise in their order."""
+    try:
+        (call := inspect.signature(fn).bind(**values)).apply_defaults()
+    except (TypeError, ValueError):
+        return list(values.values())
+    return list(values.values() if call.kwargs.keys() & values.keys() else call.args)

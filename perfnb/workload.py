@@ -1,9 +1,10 @@
 """A comparison's workload as a case file, with the command that repeats it."""
 
 import ast
+import itertools
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,14 +85,34 @@ def _case_file(variants: Mapping[str, Variant]) -> str:
 
 def _without_secrets(text: str) -> str:
     """Only strings and comments are touched, so that the code still runs."""
+    data, scrub = text.encode(), scrubber()
+    starts = list(itertools.accumulate(map(len, data.splitlines(True)), initial=0))
+    secrets = {node for name, node in _named_values(ast.parse(text)) if _is_secret(name, node)}
+    for node in sorted(secrets, key=lambda node: (node.lineno, node.col_offset), reverse=True):
+        start, end = starts[node.lineno - 1] + node.col_offset, starts[node.end_lineno - 1] + node.end_col_offset
+        data = data[:start] + repr(HIDDEN if isinstance(node.value, str) else HIDDEN.encode()).encode() + data[end:]
+    strings = r"""(?s)\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*"""
+    return re.sub(strings, lambda found: scrub(found[0]), data.decode())
 
-    scrub = scrubber()
 
-    def hide(found: re.Match[str]) -> str:
-        name, between, string = found["name"] or "", found["between"] or "", found["string"]
-        return name + between + (repr(HIDDEN) if SECRET_NAME.search(name.strip("'\"")) else scrub(string))
+def _named_values(tree: ast.AST) -> Iterator[tuple[str, Any]]:
+    """Each value that is assigned, passed or stored under a name, with that name."""
+    for node in ast.walk(tree):
+        pairs: Iterable[tuple[Any, Any]] = ()
+        if isinstance(node, ast.Assign | ast.AnnAssign):
+            pairs = ((target, node.value) for target in getattr(node, "targets", None) or [vars(node)["target"]])
+        elif isinstance(node, ast.Dict):
+            pairs = zip(node.keys, node.values, strict=True)
+        elif isinstance(node, ast.arguments):
+            pairs = zip([*node.args, *node.kwonlyargs][::-1], [*node.defaults, *node.kw_defaults][::-1], strict=False)
+        elif isinstance(node, ast.keyword):
+            pairs = [(node, node.value)]
+        yield from ((getattr(key, "arg", "") or ast.unparse(key), value) for key, value in pairs if key and value)
 
-    string = r"""(?P<string>\"\"\".*?\"\"\"|'''.*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|#[^\n]*)"""
-    return re.sub(
-        rf"""(?:(?P<name>\b\w+|'\w+'|"\w+")(?P<between> *[=:] *)(?!#))?{string}""", hide, text, flags=re.DOTALL
-    )
+
+def _is_secret(name: str, node: Any) -> bool:
+    value = getattr(node, "value", None)
+    if not (isinstance(value, str | bytes) and SECRET_NAME.search(words := re.sub(r"\W", "_", name))):
+        return False
+    # In text processing, a token is a pattern or a marker such as "<pad>".
+    return not ("token" in words.lower() and isinstance(value, str) and re.search(r"[<\[\\]", value))

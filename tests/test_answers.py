@@ -1,5 +1,7 @@
 import dataclasses
+import io
 import math
+import re
 
 import jax.numpy as jnp
 import mlx.core as mx
@@ -10,6 +12,7 @@ import scipy.sparse
 import torch
 
 from perfnb import Env, Variant, compare
+from perfnb.timing import trees
 
 VALUES = np.random.default_rng(0).normal(size=100)
 
@@ -113,3 +116,75 @@ def test_random_answers_are_not_blamed_on_the_other_variant(env):
     result = compare({name: Variant(lambda: np.random.rand(9), env=env) for name in "ab"}, budget=0.01)
     (message,) = [each.message for each in result.diagnostics if each.kind == "outputs-differ"]
     assert message.startswith('"b" cannot be checked, because "a" gives another answer each time. Seed')
+
+
+def labelled(*labels):
+    return pd.Series([1.0, 2.0], index=list(labels))
+
+
+@pytest.mark.parametrize(
+    ("expected", "got", "is_same"),
+    [
+        (labelled("a", "b"), labelled("a", "z"), False),
+        (labelled("a", "b"), np.array([1.0, 2.0]), True),
+        (labelled(7, 3), labelled(0, 1), True),
+        (pd.DataFrame([[1, 2]], columns=["x", "x"]), pd.DataFrame([[9, 2]], columns=["x", "x"]), False),
+        ([(1_700_000_001, 0.5)], [(1_700_000_009, 0.5)], False),
+        ([(1_700_000_001, 0.5)], [(1_700_000_001, 0.5 + 1e-12)], True),
+        (re.search(r"\d+", "abc 123"), re.search("[a-z]+", "abc 123"), False),
+        (re.search(r"\d+", "abc 123"), re.search("[0-9]+", "abc 123"), True),
+        (io.StringIO("a"), io.StringIO("b"), False),
+        (torch.zeros(3, device="meta"), torch.zeros(3, device="meta"), True),
+        (torch.tensor([1j]).conj().imag, [-1.0], True),
+        (torch.eye(4).to_sparse(), np.eye(4), True),
+    ],
+)
+def test_labels_records_and_unusual_objects_are_compared_by_what_they_hold(expected, got, is_same):
+    assert (outcome(expected, got)[1] == []) == is_same
+
+
+def test_a_huge_sparse_tensor_is_never_made_dense():
+    def sparse(value):
+        return torch.sparse_coo_tensor([[5], [7]], [value], (10**6, 10**6), check_invariants=True)
+
+    assert [len(outcome(sparse(1.0), sparse(value))[1]) for value in (1.0, 2.0)] == [0, 1]
+
+
+def differs(variants, setup=None):
+    return compare(variants, setup, budget=1e-6).rows[1].outputs_differ
+
+
+def test_a_plain_number_is_held_to_the_precision_of_the_arrays_behind_it():
+    def setup():
+        return np.ones(3, "float32")
+
+    assert [differs([lambda x: 1.0, lambda x, off=off: 1.0 + off], setup) for off in (1e-6, 1e-2)] == [False, True]
+
+
+def test_an_iterator_too_long_to_keep_is_compared_by_its_beginning(monkeypatch):
+    monkeypatch.setattr(trees, "ITEMS_KEPT", 10)
+    assert not differs([lambda: iter(range(25)), lambda: list(range(25))])
+    assert differs([lambda: iter(range(25)), lambda: list(range(1, 26))])
+
+
+def test_a_training_step_answers_with_its_weights_and_gradients():
+    def setup():
+        model = torch.nn.Linear(8, 1)
+        return model, torch.optim.Adam(model.parameters()), torch.randn(4, 8)
+
+    def step(model, optimiser, x, sign=1):
+        (sign * model(x)).sum().backward()
+        optimiser.step()
+
+    assert not differs([step, step], setup)
+    assert differs([step, lambda *args: step(*args, sign=-1)], setup)
+    assert differs([lambda x, k=k: (k * x).sum().backward() for k in (1, 9)], lambda: torch.ones(3, requires_grad=True))
+
+
+def test_an_output_that_cannot_be_read_names_the_way_out():
+    class Sealed:
+        def __array__(self, *_, **__):
+            raise RuntimeError("sealed")
+
+    with pytest.raises(TypeError, match=r"sealed.*check=False"):
+        differs([Sealed, Sealed])

@@ -18,7 +18,7 @@ from conftest import kinds
 
 from perfnb import Variant, compare, diagnostics, machine
 from perfnb.series import Series
-from perfnb.timing import finishing, frameworks
+from perfnb.timing import finishing, frameworks, trees
 from perfnb.timing.records import Profile, Sample
 
 
@@ -74,7 +74,7 @@ def test_a_generator_is_run_to_its_end(fake_clock):
 
 
 def test_an_endless_generator_is_refused(monkeypatch):
-    monkeypatch.setattr(finishing, "LONGEST_STREAM", finishing.ITEMS_KEPT)
+    monkeypatch.setattr(finishing, "LONGEST_STREAM", trees.ITEMS_KEPT)
     with pytest.raises(ValueError, match="has not ended"):
         compare(itertools.count)
 

@@ -1,7 +1,9 @@
 import dataclasses
+import functools
 import io
 import itertools
 import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -138,3 +140,58 @@ def test_a_variant_can_have_its_own_setup():
 def test_reading_a_data_frame_is_no_change():
     frame = pd.DataFrame({"key": list("abab"), "value": np.arange(4.0)})
     assert not compare([lambda f: f.groupby("key").sum()] * 2, lambda: frame, budget=0.05).diagnostics
+
+
+class Lazy:
+    def __init__(self):
+        self.values, self._largest, self._calls = unsorted(), None, 0
+
+    @functools.cached_property
+    def total(self):
+        return self.values.sum()
+
+    def largest(self):
+        self._largest = self._largest or self.values.max()
+
+    def count(self):
+        self._calls += 1
+
+
+def grouped():
+    return pd.DataFrame({"key": list("abab"), "x": 1.0}).groupby("key")
+
+
+@pytest.mark.parametrize(
+    ("setup", "call", "is_change"),
+    [
+        (Lazy, lambda lazy: lazy.total, False),
+        (Lazy, Lazy.largest, False),
+        (Lazy, Lazy.count, True),
+        (Lazy, lambda lazy: (lazy.total, lazy.values.sort()), True),
+        (grouped, lambda groups: groups.x.sum(), False),
+        (lambda: pd.Series(pd.date_range("2020", periods=9)), pd.Series.min, False),
+    ],
+)
+def test_filling_an_objects_own_cache_is_not_a_change(setup, call, is_change):
+    assert bool(kinds(compare(call, setup, budget=0.01))) == is_change
+
+
+def test_data_that_a_method_or_a_captured_frame_holds_is_put_back():
+    was_sorted, frame = [], pd.DataFrame({"x": unsorted()})
+
+    class Holder:
+        def __init__(self):
+            self.values = unsorted().tolist()
+
+        def sort(self):
+            was_sorted.append(self.values == sorted(self.values))
+            self.values.sort()
+            time.sleep(1e-4)
+
+    def sort_frame():
+        was_sorted.append(frame.x.is_monotonic_increasing)
+        frame["x"] = np.sort(frame.x)
+
+    result = compare([Holder().sort, sort_frame], check=False, budget=0.05)
+    assert kinds(result) == {("inputs-mutated", "sort"), ("inputs-mutated", "sort_frame")}
+    assert len(was_sorted) > 3 and not any(was_sorted)

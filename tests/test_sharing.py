@@ -1,4 +1,5 @@
 import dataclasses
+import functools
 import json
 import platform
 import re
@@ -15,7 +16,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import perfnb
-from perfnb import Env, Variant, compare, sweep
+from perfnb import Env, Variant, compare, sweep, workload
+from perfnb.options import Options
 from perfnb.views import markdown
 
 SIZE = 50
@@ -145,3 +147,39 @@ def test_a_notebook_shows_contributed_results_beside_its_own(tmp_path, monkeypat
     perfnb.verdicts(judged(True), contributed=tmp_path)
     assert shown[-1].header[2].startswith("Contributed (theirs): M1")
     assert shown[-1].rows == [["It is so", "reproduced", "not reproduced"]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'API_TOKEN: str = "leaked"',
+        'PASSWORD = b"leaked"',
+        'é, db_password = "é", 1; secret = r"leaked"',
+        'SECRET = (\n    "leaked"\n    "leaked"\n)',
+        'settings = {"api_key": "leaked"}',
+        'dict(password="leaked")',
+        'def connect(host, password="leaked", *, port=1): ...',
+        'DATA = "/scratch/leaked_runs/x.csv"',
+    ],
+)
+def test_a_secret_is_hidden_however_it_is_written_and_the_case_still_runs(line, monkeypatch):
+    monkeypatch.setenv("USER", "leaked" if "scratch" in line else "jsmith")
+    case = workload.of_text(line + "\n", Options(), None, ["run"]).source
+    assert "leaked" not in case and "<hidden>" in case
+    exec(case, {})
+
+
+def test_the_tokens_of_text_processing_are_not_secrets():
+    text = 'TOKEN_RE = r"\\w+"\npad_token = "<pad>"\n'
+    assert workload.of_text(text, Options(), None, ["run"]).source == text
+
+
+def test_a_compiled_pattern_is_pasted_and_a_function_that_dispatches_is_not():
+    pattern = re.compile("a+", re.IGNORECASE)
+
+    @functools.singledispatch
+    def size(value):
+        return 0
+
+    assert "re.compile('a+', 34)" in compare(lambda: pattern.findall("aA"), budget=1e-6).workload.source
+    assert "dispatches on type" in compare(size, list, budget=1e-6).to_markdown()

@@ -66,3 +66,14 @@ def test_a_diagnostic_is_given_once_for_all_points():
 def test_a_mistake_gets_a_message(arguments, message):
     with pytest.raises((TypeError, ValueError), match=message):
         sweep(abs, **arguments)
+
+
+def test_with_no_setup_the_values_reach_the_parameters_of_their_names(fake_clock):
+    seen = set()
+
+    def power(n, scale=1, k=0):
+        seen.add((n, scale, k))
+        fake_clock.spend(1e-3)
+
+    sweep(power, over={"k": [10], "n": [2]})
+    assert seen == {(2, 1, 10)}

@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import functools
 import math
 import random
 from collections.abc import Mapping, Sequence
@@ -85,7 +86,8 @@ class _Point:
 
         options = recording.options
         budget = None if options.min_calls else self._turn_seconds * len(team)
-        turns = Sampler(team, dataclasses.replace(options, budget=budget), progress.show)
+        runners = {name: functools.partial(worker.ask, "sample") for name, worker in team.items()}
+        turns = Sampler(runners, dataclasses.replace(options, budget=budget), progress.show)
         with recording.watching_load(machine.LoadMeter([worker.pid for worker in team.values()])):
             turns.run()
         reviews = {name: worker.ask("review") for name, worker in team.items()}

@@ -13,7 +13,6 @@ from typing import IO, Any
 
 from ..errors import WorkerError
 from ..timing import worker
-from ..timing.records import Sample
 from . import processes
 from .env import Env
 
@@ -65,10 +64,6 @@ class Worker:
     def ask(self, command: str, *arguments: Any) -> Any:
         self.send(command, *arguments)
         return self.receive()
-
-    def sample(self, calls: int) -> Sample:
-        sample: Sample = self.ask("sample", calls)
-        return sample
 
     def _crash(self) -> WorkerError:
         status = self._process.wait()

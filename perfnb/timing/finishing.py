@@ -9,7 +9,6 @@ from . import frameworks, trees
 Finisher = Callable[[Any, Any], None]  # takes the output and the arguments
 
 LONGEST_STREAM = 30_000_000
-ITEMS_KEPT = 1_000_000  # of a stream, to compare with other variants' answers
 
 
 def finish_arrays(value: Any) -> None:
@@ -26,8 +25,8 @@ def read_streams(output: Any) -> Dict[int, List[Any]]:
     """Run the iterators in an output to their ends. Returns their items, by id."""
     read = {}
     for stream in [value for value in trees.walk(output, into_objects=False) if trees.is_stream(value)]:
-        items = read[id(stream)] = list(itertools.islice(stream, ITEMS_KEPT))
-        collections.deque(itertools.islice(stream, LONGEST_STREAM - ITEMS_KEPT), maxlen=0)
+        items = read[id(stream)] = list(itertools.islice(stream, trees.ITEMS_KEPT))
+        collections.deque(itertools.islice(stream, LONGEST_STREAM - trees.ITEMS_KEPT), maxlen=0)
         if list(itertools.islice(stream, 1)):
             raise ValueError(
                 f"The variant returns an iterator that has not ended after {LONGEST_STREAM:,} items. "

@@ -4,6 +4,8 @@ import os
 import sys
 from typing import Any, Callable, Dict, List, Optional, Sequence
 
+LARGEST_DENSE = 10_000_000  # elements of a sparse tensor that is compared as a dense one
+
 
 class Framework:
     module = ""
@@ -21,11 +23,15 @@ class Framework:
         """Return when the device has nothing queued, results that nobody kept included."""
 
     def to_numpy(self, array: Any) -> Any:
+        """A NumPy array, or a tuple of parts where no such array could hold it."""
         return sys.modules["numpy"].asarray(array)
+
+    def gradient(self, array: Any) -> Any:
+        """What a backward pass has left on the array, if anything."""
 
     def state(self, array: Any) -> Any:
         """Something picklable that changes when the array does."""
-        return self.to_numpy(array)
+        return self.to_numpy(array), self.gradient(array)
 
     def dtype(self, array: Any) -> str:
         return str(array.dtype).rpartition(".")[2]
@@ -142,19 +148,23 @@ class Torch(Framework):
             self.library.mps.synchronize()
 
     def to_numpy(self, array: Any) -> Any:
+        if array.device.type == "meta":
+            return tuple(array.shape)
         array = array.detach().cpu()
+        if array.layout != self.library.strided and array.numel() > LARGEST_DENSE:
+            entries = array.to_sparse_coo().coalesce()
+            return tuple(array.shape), entries.indices(), entries.values()
         if array.layout != self.library.strided:
             array = array.to_dense()
         if array.is_floating_point() and array.element_size() < 4:  # NumPy has no bfloat16
             array = array.float()
-        return array.resolve_conj().numpy()
+        return (array.dequantize() if array.is_quantized else array).resolve_conj().resolve_neg().numpy()
 
-    def state(self, array: Any) -> Any:
-        grad = array.grad if array.is_leaf else None  # backward() adds to it
-        return self.to_numpy(array), None if grad is None else self.to_numpy(grad)
+    def gradient(self, array: Any) -> Any:
+        return array.grad if array.is_leaf else None
 
     def device(self, array: Any) -> str:
-        return "cpu" if array.device.type == "cpu" else "gpu"
+        return {"cpu": "cpu", "meta": ""}.get(array.device.type, "gpu")
 
     def sees_no_gpu(self) -> bool:
         return not self.library.cuda.is_available()

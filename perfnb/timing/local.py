@@ -5,7 +5,8 @@ import itertools
 from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
 
 from . import clock, finishing, frameworks, layout, threads, trees
-from .inputs import Args, Captured, Inputs, fingerprint
+from .changes import Captured, Watch, fingerprint
+from .inputs import Args, Inputs
 from .records import Measured, Profile, Sample, mean_metrics, merged
 
 FLOAT_TYPES = ("bfloat16", "float16", "float32", "complex64", "float64", "complex128")  # from the least precise
@@ -31,8 +32,9 @@ class LocalRunner:
 
     def first_call(self, keep_answer: bool) -> Any:
         """Time the first call and learn from it how to run the rest. Returns the answer, in plain form."""
-        trial = args, before = self._inputs.lend()
-        self._captured = Captured(None if self._stateful else self._fn)
+        trial = self._inputs.lend()
+        args, self._captured = trial.value, Captured(None if self._stateful else self._fn)
+        reached = args, list(self._captured.values.values())
         frameworks.drain()
         self._pools.look()
         self._pools.wait(self._own_threads)
@@ -50,7 +52,7 @@ class LocalRunner:
             output.close()
             raise TypeError("The variant returns a coroutine, which has not run. Wrap the call in asyncio.run(...).")
 
-        changed = self._stateful or fingerprint(args) != before
+        changed = self._stateful or trial.has_changed()
         self._inputs.take_back(None if changed else trial)
         self._args = args if self._stateful else None
         self._reports = isinstance(returned, Measured)
@@ -67,13 +69,16 @@ class LocalRunner:
             first_call=(returned.seconds if self._reports else None) or max(watch.seconds, 1e-9),
             mutates=changed and not self._stateful,
             mutates_captured=tuple(overwritten),
-            **_describe((answer, read), args),
+            **_describe((answer, read), reached),
         )
         if keep_answer and self._finish is False:
             read = finishing.read_streams(output)
-        answer = trees.plain(answer, read) if keep_answer else None
-        self._captured.restore()
-        return answer
+        try:
+            return trees.plain(answer, read) if keep_answer else None
+        except Exception as error:  # any library's objects may be in it
+            raise TypeError(f"Its output cannot be read for comparing ({error}). Pass check=False.") from error
+        finally:
+            self._captured.restore()
 
     def _changed(self, args: Args) -> Any:
         if len(args) > 1:
@@ -112,7 +117,7 @@ class LocalRunner:
         else:
             arguments = itertools.repeat(self._inputs.shared if self._args is None else self._args, calls)
         suspects = arguments if isinstance(arguments, list) and not self.profile.mutates else []
-        before = [fingerprint(args) for args in suspects]
+        watches = [Watch(args) for args in suspects]
         upkeep = clock.now() - start
 
         compilations = frameworks.compilations()
@@ -121,7 +126,7 @@ class LocalRunner:
         start = clock.now()
         self._captured.restore()
         upkeep += clock.now() - start if self._restores_each_call else 0
-        if before != [fingerprint(args) for args in suspects]:
+        if any(each.has_changed() for each in watches):
             self.profile = self.profile._replace(mutates=True)
 
         # A thread that spins on a GPU is not the one doing the work, so its CPU time says nothing.
@@ -181,10 +186,10 @@ def _contents(value: Any) -> int:
     return fingerprint(trees.plain(value, {}))
 
 
-def _describe(output: Any, args: Args) -> Dict[str, Any]:
+def _describe(output: Any, inputs: Any) -> Dict[str, Any]:
     made = trees.arrays(output)
-    dtypes = {framework.dtype(array) for framework, array in made}
-    used = made or trees.arrays(args)
+    used = made or trees.arrays(inputs)  # a plain number, as from loss.item(), is only as precise as these
+    dtypes = {framework.dtype(array) for framework, array in used}
     devices = {framework.device(array) for framework, array in used} - {""}
     accelerators = devices - {"cpu"}
     return {

@@ -63,4 +63,18 @@ class Profile(NamedTuple):
 class Opaque(NamedTuple):
     """Stands in an answer for something that has no value to compare, such as a function."""
 
-    kind: str
+    text: str
+
+
+class Tagged(NamedTuple):
+    """An answer with a part that is compared only where the other answer has it too: an index, or a gradient."""
+
+    value: Any
+    name: str
+    tag: Any
+
+
+class Beginning(NamedTuple):
+    """The first items of an iterator that was too long to keep."""
+
+    items: List[Any]

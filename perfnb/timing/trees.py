@@ -7,12 +7,13 @@ import gc
 import io
 import itertools
 import numbers
+import re
 import sys
 import types
 from typing import Any, Callable, Dict, Iterator, List, Mapping, Set, Tuple
 
 from . import frameworks
-from .records import Opaque
+from .records import Beginning, Opaque, Tagged
 
 ATOMS = frozenset({int, float, complex, bool, str, bytes, type(None)})
 SEQUENCES = (list, tuple, collections.deque)
@@ -20,6 +21,7 @@ CONTAINERS = frozenset({list, tuple, dict, set})
 DEEPEST = 100
 MOST_REPEATS = 100_000  # of containers that an answer holds more than once, whose copies can grow exponentially
 LONGEST_RANGE = 1_000_000
+ITEMS_KEPT = 1_000_000  # of a stream, to compare with other variants' answers
 
 
 def is_fixed(value: Any) -> bool:
@@ -48,6 +50,10 @@ def is_bulk_data(value: Any) -> bool:
 def is_stream(value: Any) -> bool:
     """A generator or another iterator, whose work is done only as it is read."""
     return isinstance(value, collections.abc.Iterator) and not isinstance(value, io.IOBase)
+
+
+def is_pandas(value: Any) -> bool:
+    return hasattr(type(value), "iloc")
 
 
 def attributes(value: Any) -> Dict[str, Any]:
@@ -120,9 +126,17 @@ def _plain(value: Any, read: Mapping[int, List[Any]], inner: Callable[[Any], Any
     framework = frameworks.owner(value)
     if framework:
         array = framework.to_numpy(value)
-        return inner(array.tolist()) if array.dtype.kind == "O" else array.copy()
+        if isinstance(array, tuple) or array.dtype.kind == "O":
+            return inner(array if isinstance(array, tuple) else array.tolist())
+        gradient = framework.gradient(value)
+        return array.copy() if gradient is None else Tagged(array.copy(), "grad", inner(gradient))
     if id(value) in read:
-        return inner(read[id(value)])
+        items = inner(read[id(value)])
+        return items if len(items) < ITEMS_KEPT else Beginning(items)
+    if is_pandas(value):
+        return _plain_pandas(value, inner)
+    if hasattr(value, "state_dict"):  # a torch module keeps its weights private, and an optimiser its state by identity
+        return inner({**value.state_dict(), **dict(getattr(value, "named_parameters", tuple)())})
     if isinstance(value, collections.abc.Mapping):
         return {key: inner(item) for key, item in value.items()}
     if isinstance(value, (set, frozenset)):
@@ -133,13 +147,13 @@ def _plain(value: Any, read: Mapping[int, List[Any]], inner: Callable[[Any], Any
         return value
     if isinstance(value, (bytearray, memoryview)):
         return bytes(value)
+    if isinstance(value, (io.StringIO, io.BytesIO)):
+        return value.getvalue()
     if hasattr(value, "tocoo"):  # a sparse matrix, which could be huge if made dense
         entries = value.tocsr(copy=True)
         entries.sum_duplicates()
         entries.eliminate_zeros()
         return inner({"shape": value.shape, "rows": entries.indptr, "columns": entries.indices, "values": entries.data})
-    if hasattr(value, "columns") and hasattr(value, "items"):  # a data frame: its columns have types of their own
-        return {name: inner(column) for name, column in value.items()}
     if hasattr(value, "__array__") and "numpy" in sys.modules:
         return inner(sys.modules["numpy"].asarray(value))
     fields = attributes(value)
@@ -147,4 +161,17 @@ def _plain(value: Any, read: Mapping[int, List[Any]], inner: Callable[[Any], Any
     if public:
         return inner(public)
     compares = any("__eq__" in vars(kind) for kind in type(value).__mro__[:-1])
-    return value if compares else Opaque(type(value).__name__)
+    return value if compares else Opaque(re.sub(r"0x[0-9a-f]+", "", repr(value)))
+
+
+def _plain_pandas(value: Any, inner: Callable[[Any], Any]) -> Any:
+    def column(each: Any) -> Any:  # dates with a time zone would become an object apiece
+        return inner(sys.modules["numpy"].asarray(each.values if each.dtype.kind == "M" else each))
+
+    if value.ndim == 1:
+        data = column(value)
+    else:  # its columns have types of their own
+        is_unique = value.columns.is_unique
+        data = {name if is_unique else (name, at): column(each) for at, (name, each) in enumerate(value.items())}
+    is_unlabelled = value.index.equals(sys.modules["pandas"].RangeIndex(len(value)))
+    return data if is_unlabelled else Tagged(data, "index", column(value.index))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from ..privacy import scrubber
+from ..privacy import HIDDEN, scrubber
 from .page import Page, printable
 
 if TYPE_CHECKING:
@@ -64,7 +64,8 @@ def report(shown: Page, results: Sequence[Result]) -> str:
     workload = results[0].workload
     if workload.source:
         parts = "Save as `case.py`:", _fenced(workload.source, "python"), _fenced(workload.command, "sh")
-        case = _folded("The workload, and how to repeat this", *parts)
+        hidden = [f"`{HIDDEN}` stands for what may be private. Put it back before you run this."]
+        case = _folded("The workload, and how to repeat this", *parts, *hidden * (HIDDEN in workload.source))
     else:
         case = f"The workload is left out: {escaped(workload.missing)}.\n"
     context = page(Page("", ["Item", "Value"], list(_context(results)))).strip()

@@ -23,11 +23,11 @@ def rounded(value: float, digits: int = 2) -> str:
     return _to_place(value, magnitude - digits + 1)
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, exact: bool = False) -> str:
     if math.isnan(seconds):
         return "–"
     unit, size = next(((unit, size) for unit, size in UNITS if seconds >= 0.9995 * size), UNITS[-1])
-    return f"{rounded(seconds / size, 3)} {unit}"
+    return f"{seconds / size:.4g} {unit}" if exact else f"{rounded(seconds / size, 3)} {unit}"
 
 
 def factor(row: Row) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """A sentence, a table and notes, as text for a terminal or HTML for a notebook."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,12 @@ class Page:
 
     def to_html(self) -> str:
         return str(_template().render(page=self))
+
+
+def side_by_side(columns: Sequence[Mapping[str, str]]) -> list[list[str]]:
+    """A row for each key of any column."""
+    labels = dict.fromkeys(label for column in columns for label in column)
+    return [[label, *(column.get(label, "–") for column in columns)] for label in labels]
 
 
 def printable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -52,11 +53,6 @@ def _log_ticks(axis: Axis, label: Any) -> None:
 
 def _times(value: float) -> str:
     return f"{value:,.6g}×"
-
-
-def _seconds(value: float) -> str:
-    unit, size = next((pair for pair in numbers.UNITS if value >= 0.999 * pair[1]), numbers.UNITS[-1])
-    return f"{value / size:.4g} {unit}"
 
 
 def comparison(result: Result, ax: Axes | None) -> Axes:
@@ -113,7 +109,7 @@ def sweep(found: Sweep, ax: Axes | None) -> Axes:
     if len(labels) <= 8 or not is_numeric:
         ticks = {place(value): _literal(text.value(value)) for value in values}
         bottom.set_xticks(list(ticks), list(ticks.values()))
-    for axes, label in ((top, _seconds), (bottom, _times)):
+    for axes, label in ((top, functools.partial(numbers.duration, exact=True)), (bottom, _times)):
         axes.set_yscale("log")
         _log_ticks(axes.yaxis, label)
     _label_ends(top, ends)
