@@ -4,13 +4,14 @@ import ast
 import importlib.util
 import sys
 import tokenize
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
 from .envs.env import Env
 from .errors import UsageError
+from .source import imported
 from .variant import CaseFunction, Variant
 
 
@@ -29,8 +30,7 @@ class Case:
         return next((node.value for node in assignments if ast.unparse(node.targets[0]) == name), None)
 
     def _functions(self) -> list[str]:
-        nodes = [node for node in self._body if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)]
-        return list(dict.fromkeys(node.name for node in nodes))
+        return list(dict.fromkeys(_defined(self._body)))
 
     def _public(self) -> list[str]:
         alias = getattr(self._assigned("setup"), "id", "")
@@ -52,12 +52,18 @@ class Case:
         module.__file__ = loader.path
         sys.path.insert(0, str(self.path.resolve().parent))
         exec(compile(self.source, loader.path, "exec"), vars(module))
-        listed = getattr(module, "VARIANTS", None) or {name: getattr(module, name) for name in self._public()}
+        listed = getattr(module, "VARIANTS", None) or {
+            key: vars(module)[key] for key in self._public() if key in vars(module)
+        }
+        if not isinstance(listed, dict):
+            raise UsageError(f'VARIANTS in {self.path.name} must be a dict, as in {{"name": function}}.')
         variants = {name: _variant(listed[name]) for name in self._choose(list(listed), wanted)}
         return variants, getattr(module, "setup", None)
 
     def shipped(self, wanted: str | None) -> tuple[Variant, CaseFunction | None]:
         """Its one function and its setup, without running the file here."""
+        if own := [name for name in imported(self.source) if self.path.with_name(f"{name}.py").is_file()]:
+            raise UsageError(f"Only {self.path.name} goes to other environments. Copy what it needs from {own[0]}.py.")
         table = self._assigned("VARIANTS")
         listed = {name: ast.Name(name) for name in self._public()}
         if isinstance(table, ast.Dict):
@@ -76,11 +82,21 @@ class Case:
         return Variant(**fields), CaseFunction(self.source, "setup") if has_setup else None
 
 
+def _defined(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """The functions that these statements define, under an `if` or a `try` too."""
+    for node in nodes:
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            yield node.name
+        elif not isinstance(node, ast.ClassDef | ast.expr):
+            yield from _defined(ast.iter_child_nodes(node))
+
+
 def _variant(entry: Any) -> Any:
     if not isinstance(entry, dict):
         return entry
     fields = dict(entry)
-    if "env" in fields:
+    if isinstance(fields.get("env"), dict):
         arguments = dict(fields["env"])
-        fields["env"] = Env(*arguments.pop("requirements", ()), **arguments)
+        requirements = arguments.pop("requirements", ())
+        fields["env"] = Env(*[requirements] if isinstance(requirements, str) else requirements, **arguments)
     return Variant(**fields)

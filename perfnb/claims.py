@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import platform
 import re
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -124,6 +125,11 @@ def _version(package: str, row: Row | None) -> str | None:
 def _unmet(need: str, row: Row | None) -> str:
     """The need in words, if this measurement does not meet it."""
     key = need.lower()
+    if " or " in key:
+        reasons = [_unmet(each, row) for each in re.split("(?i) or ", need)]
+        return " or ".join(reasons) * all(reasons)
+    if key == "cpu":
+        return "" if row is None or row.device in ("", "cpu") else "the CPU"
     if key in ACCELERATORS:
         is_there = machine.nvidia_gpus() if key == "cuda" else machine.has_metal()
         return "" if is_there and (row is None or row.device != "cpu") else ACCELERATORS[key]
@@ -136,8 +142,8 @@ def _unmet(need: str, row: Row | None) -> str:
         installed = _version(wanted.name, row)
         return "" if installed and wanted.specifier.contains(installed, prereleases=True) else need
     # Whole words, so that "M1" is not found in "M10".
-    chips, names = (machine.cpu(), *machine.nvidia_gpus()), "|".join(map(re.escape, need.split(" or ")))
-    return "" if any(re.search(rf"\b({names})\b", chip, re.IGNORECASE) for chip in chips) else need
+    chips = (machine.cpu(), platform.machine(), *machine.nvidia_gpus())
+    return "" if any(re.search(rf"\b{re.escape(need)}\b", chip, re.IGNORECASE) for chip in chips) else need
 
 
 def _stand_in(needs: Sequence[str], row: Row) -> str:

@@ -3,6 +3,7 @@
 import argparse
 import ast
 import contextlib
+import ctypes
 import dataclasses
 import json
 import os
@@ -92,7 +93,9 @@ def _axis(text: str) -> tuple[str, list[Any]]:
 
 
 def _run(given: argparse.Namespace) -> Any:
-    case, over = Case(given.case), dict(map(_axis, given.over))
+    case, over = Case(given.case), dict[str, list[Any]]()
+    for name, values in map(_axis, given.over):
+        over.setdefault(name, []).extend(values)
     variants, setup = case.load(given.functions)
     whole_file = workload.of_text(case.source, Options(**_options(given)), over, ["run", "case.py", *given.functions])
     if not over:
@@ -148,15 +151,25 @@ def _output_to_stderr() -> Iterator[None]:
         with contextlib.redirect_stdout(sys.stderr):
             yield
     finally:
+        if os.name == "posix":
+            ctypes.CDLL(None).fflush(None)
         os.dup2(saved, 1)
         os.close(saved)
+
+
+def _is_free(path: Path) -> bool:
+    """Whether saving there loses nothing but an earlier result."""
+    if not path.is_file():
+        return path.parent.is_dir() and not path.exists()
+    with path.open("rb") as file:
+        return not (start := file.read(200)) or b'"perfnb_format"' in start
 
 
 def _measure(given: argparse.Namespace) -> int:
     limit, target = given.fail_if_slower, given.save and given.save.resolve()  # the case may change directory
     if limit is not None and not limit >= 1:
         raise UsageError("--fail-if-slower takes a ratio of at least 1, such as 1.1 for 10% slower.")
-    if target and (target.is_dir() or not target.parent.is_dir() or target == given.case.resolve()):
+    if target and not _is_free(target):
         raise UsageError(f"Cannot save to {given.save}: name a new file or a result, in a folder that exists.")
     with _output_to_stderr():
         found = given.action(given)
@@ -165,11 +178,27 @@ def _measure(given: argparse.Namespace) -> int:
         found.save(target)
     if any(result.interrupted for result in found._results()):
         return 130
-    rows = [row for result in found._results() for row in result] if limit else []
-    failed = [row for row in rows if row.outputs_differ or (row.verdict == "slower" and row.ratio > limit)]
-    for row in failed:
-        print(f"failed: {row}" + " Its output differs." * row.outputs_differ, file=sys.stderr)
-    return 1 if failed else 0
+    failures = list(_failures(found._results(), limit)) if limit else []
+    for failure in failures:
+        print(f"failed: {failure}", file=sys.stderr)
+    return 1 if failures else 0
+
+
+def _failures(results: Sequence[Any], limit: float) -> Iterator[str]:
+    from packaging.version import Version
+
+    if len(results[0]) < 2:
+        raise UsageError(f"--fail-if-slower has nothing to compare {results[0].rows[0].name} with.")
+    for row in (row for result in results for row in result):
+        if (
+            row.outputs_differ
+            or (row.verdict == "slower" and row.ratio > limit)
+            or (row.rounds > 1 and row.low > limit)
+        ):
+            yield f"{row}" + " Its output differs." * row.outputs_differ
+    for release, reason in getattr(results[0], "skipped", {}).items():
+        if Version(release) > Version(results[0].rows[-1].name):
+            yield f"{release} could not be timed. {reason}"
 
 
 def _describe(error: BaseException, case: Path | None) -> str | None:
@@ -187,7 +216,11 @@ def _describe(error: BaseException, case: Path | None) -> str | None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    given = _parser().parse_args(arguments)
+    given, rest = (parser := _parser()).parse_known_args(arguments)
+    if "functions" in given and not any(word.startswith("-") for word in rest):  # named after an option
+        given.functions += rest
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     case = given.case.resolve() if "case" in given else None
     try:
         return _measure(given) if case else given.action(given) or 0

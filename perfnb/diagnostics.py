@@ -49,8 +49,8 @@ def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
     if profile.mutates_captured:
         yield (
             "inputs-mutated",
-            f"overwrites {' and '.join(profile.mutates_captured)}, which it captures. Lists and NumPy and pandas "
-            "data are put back between calls of over 20 µs; anything else stays changed. Pass it through setup=.",
+            f"overwrites {' and '.join(profile.mutates_captured)}, which it captures. Such data is put back only where "
+            "that is safe, so later calls may have met it changed. Pass it through setup=.",
         )
     if sum(sample.compilations > 0 for sample in series.samples) >= 2:
         often = "on each of its" if total.compilations >= total.calls else f"{total.compilations:,} times in its"

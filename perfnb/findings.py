@@ -80,7 +80,8 @@ def verdicts(
     if isinstance(packages, Mapping):
         context = machine.context(None) | dict(packages)
     else:
-        context = machine.context(()) | {name: machine.version(name) or "not installed" for name in packages}
+        names = [packages] if isinstance(packages, str) else packages
+        context = machine.context(()) | {name: machine.version(name) or "not installed" for name in names}
     findings = Findings(judgements, cause, str(fix or ""), context)
     _display(findings._summary(), display_id=SUMMARY_ID, update=True)
     if contributed and (paths := sorted(Path(contributed).glob("*.json"))):

@@ -33,6 +33,7 @@ class History(Result):
     package: str
     dates: dict[str, str]
     notes: tuple[str, ...]
+    skipped: dict[str, str] = dataclasses.field(default_factory=dict)  # why, by release
 
     @property
     def steps(self) -> list[Step]:
@@ -69,7 +70,7 @@ class History(Result):
             headline=f"{text.warnings(self)}{self.package}: {sentence or span}.",
             header=["Release", "Date", *page.header[1:]],
             rows=[[name, self.dates.get(str(name), ""), *cells] for name, *cells in page.rows],
-            notes=[*page.notes, *self.notes],
+            notes=[*page.notes, *self.notes, *(f"Skipped {name}. {why}" for name, why in self.skipped.items())],
         )
 
 
@@ -81,12 +82,13 @@ class Bisection(Shared):
     after: str | None
     finding: str
     comparison: History  # of that pair, or else of the two ends
+    ends: Result | None = None  # where those are not the pair
 
     def _page(self) -> Page:
         return dataclasses.replace(self.comparison._page(), headline=text.warnings(self.comparison) + self.finding)
 
     def _results(self) -> Sequence[Result]:
-        return [self.comparison]
+        return [self.comparison, *filter(None, [self.ends])]
 
     def _figures(self) -> dict[str, str]:
         return self.comparison._figures()

@@ -9,7 +9,10 @@ from collections.abc import Callable, Container
 from pathlib import Path
 from typing import Any
 
-SECRET_NAME = re.compile(r"(?i)secret|passw|credential|(^|_)(token|auth|api_?key|access_?key|private_?key)($|_)")
+SECRET_NAME = re.compile(
+    r"(?i)secret|passw|credential|authorization|(^|_)(token|auth|(api|access|private)_?key)($|_)|(?-i:[a-z]Token$|_KEY$)"
+)
+IN_QUERY = re.compile(r"(?i)([?&][\w-]*(?:token|key|secret|password|sig|signature)=)[^&\s'\"]+")
 HIDDEN = "<hidden>"
 # Names that identify nobody, and that a workload may well use as words.
 GENERIC = {"root", "user", "admin", "runner", "ubuntu", "jovyan", "localhost", "test", "main", "data", "home"}
@@ -39,7 +42,7 @@ def scrubber(project: Path | None = None) -> Callable[[str], str]:
     ]
     in_paths = [rf"(?<=/){re.escape(word)}(?![^\W_])|(?<=[_.-]){re.escape(word)}(?=/)" for word in words]
     pattern = re.compile("|".join([*map(re.escape, secrets), r"(?<=://)[^/\s@]+(?=@)", *whole_words, *in_paths]))
-    return lambda text: pattern.sub(lambda found: places.get(found[0], HIDDEN), text)
+    return lambda text: pattern.sub(lambda found: places.get(found[0], HIDDEN), IN_QUERY.sub(rf"\1{HIDDEN}", text))
 
 
 def scrubbed(value: Any, scrub: Callable[[str], str], but: Container[str]) -> Any:

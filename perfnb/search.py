@@ -91,10 +91,9 @@ class _Search:
 
     def history(self, result: Result, *notes: str) -> History:
         dates = {row.name: self.releases[row.name].date for row in result}
-        skipped = [f"Skipped {version}. {reason}" for version, reason in self.skipped.items()]
         undated = ["The index gives no dates, so the dependencies are today's."] * (not all(dates.values()))
         fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
-        return History(**fields, package=self.package, dates=dates, notes=(*notes, *skipped, *undated))
+        return History(**fields, package=self.package, dates=dates, notes=(*notes, *undated), skipped=self.skipped)
 
 
 def versions(
@@ -190,12 +189,15 @@ def _bisect(search: _Search, yanked: Sequence[Release]) -> Bisection:
         finding += f" That is {share:.0%} of the whole change, on a log scale, so it came in several steps."
     elif share > 1 / MOST_OF_IT:
         finding += " That is more than the whole change, so other releases went the other way."
-    if (whole.baseline, whole.name) != (before, after):
+    if is_wider := (whole.baseline, whole.name) != (before, after):
         notes.append(f"Over the whole range, {whole.name} is {numbers.ratio(whole)} than {whole.baseline}.")
+        notes += map(str, ends.diagnostics)
     is_to_blame, note = _check_others(search, final)
     if not is_to_blame:
         finding += f" But {package} is not the cause: another package changed at the same time."
-    return Bisection(before, after, finding, search.history(final, *notes, *[note] * bool(note)))
+    return Bisection(
+        before, after, finding, search.history(final, *notes, *[note] * bool(note)), ends if is_wider else None
+    )
 
 
 def _narrow(search: _Search, left: list[str], change: float) -> None:

@@ -277,17 +277,12 @@ def _function_node(function: types.FunctionType, name: str) -> ast.AST:
         start, end = (node.body.lineno, node.body.col_offset), (node.body.end_lineno, node.body.end_col_offset)
         return any(start <= (span[0], span[2]) and (span[1], span[3]) <= end for span in spans)
 
-    for node in _functions("".join(linecache.getlines(code.co_filename, function.__globals__))):
+    # From the innermost out, since a lambda's body also holds the code of those that are nested in it.
+    for node in reversed(_functions("".join(linecache.getlines(code.co_filename, function.__globals__)))):
         first_line = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
         is_candidate = first_line == code.co_firstlineno and getattr(node, "name", "<lambda>") == code.co_name
-        if is_candidate and (isinstance(node, ast.FunctionDef) or (holds_code(node) and _same_arguments(node, code))):
+        if is_candidate and (isinstance(node, ast.FunctionDef) or holds_code(node)):
             return node
     raise UsageError(
         f"{function.__name__ if name == 'fn' else name} has no source. Define it in a file or a notebook cell"
     )
-
-
-def _same_arguments(node: ast.Lambda, code: types.CodeType) -> bool:
-    """Tells a lambda from one that is nested in it."""
-    names = tuple(each.arg for each in (*node.args.posonlyargs, *node.args.args))
-    return names == code.co_varnames[: code.co_argcount]

@@ -35,12 +35,12 @@ def findings_in(notebook: Any) -> Findings | None:
     """The notebook's closing table, with any claims that it judged elsewhere."""
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", ())]
     shown = [output.data[MIME_TYPE] for output in outputs if MIME_TYPE in output.get("data", ())]
-    judged = {each["claim"]: Judgement(**each) for table in reversed(shown) for each in table["verdicts"]}
+    judged = dict.fromkeys(Judgement(**each) for table in reversed(shown) for each in table["verdicts"])
     if not judged:
         return None
     table: Any = next((table for table in reversed(shown) if "machine" in table), {})
     context = dict(table.get("machine") or machine.hardware())
-    return Findings(tuple(judged.values()), table.get("cause", ""), table.get("fix", ""), context)
+    return Findings(tuple(judged), table.get("cause", ""), table.get("fix", ""), context)
 
 
 def is_added(cell: Any, tags: Sequence[str] = ("injected-parameters", ERROR_TAG)) -> bool:

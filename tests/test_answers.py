@@ -133,6 +133,7 @@ def labelled(*labels):
         ([(1_700_000_001, 0.5)], [(1_700_000_001, 0.5 + 1e-12)], True),
         (re.search(r"\d+", "abc 123"), re.search("[a-z]+", "abc 123"), False),
         (re.search(r"\d+", "abc 123"), re.search("[0-9]+", "abc 123"), True),
+        (np.array([(1, np.nan)], "i8,f8"), np.array([(1, np.nan)], "i8,f8"), True),
         (io.StringIO("a"), io.StringIO("b"), False),
         (torch.zeros(3, device="meta"), torch.zeros(3, device="meta"), True),
         (torch.tensor([1j]).conj().imag, [-1.0], True),

@@ -76,3 +76,8 @@ def test_the_closing_table_has_the_claims_and_the_machine(row):
 def test_a_reported_figure_must_be_a_ratio(reported):
     with pytest.raises(ValueError, match="positive ratio"):
         Claim("claim", reported=reported)
+
+
+@pytest.mark.parametrize(("needs", "verdict"), [("linux or macos", "reproduced"), ("Z80 or 6502", "not testable here")])
+def test_either_of_two_needs_is_enough(needs, verdict):
+    assert Claim("x", needs=["cpu", needs]).judge(True).verdict == verdict

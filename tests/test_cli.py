@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -101,3 +103,27 @@ def test_a_new_notebook_runs_as_it_is_gets_its_pages_and_is_never_overwritten(ca
         assert "data:image/png" in text
         assert [word for word in ("<b>", "<script", 'src="http', str(Path.cwd())) if word in text] == []
     assert findings.cause in Path("README.md").read_text()
+
+
+def test_the_gate_refuses_to_pass_with_nothing_to_compare(capfd):
+    assert main(["run", "case.py", "--fail-if-slower", "1.1", "slow"]) == 2
+    assert "nothing to compare slow with" in capfd.readouterr().err
+
+
+def test_the_gate_fails_when_a_few_rounds_all_pass_the_limit(fake_clock, monkeypatch):
+    monkeypatch.setattr(perfnb, "spend", fake_clock.spend, raising=False)
+    Path("case.py").write_text("import perfnb\ndef old(): perfnb.spend(1)\nif True:\n  def new(): perfnb.spend(2)\n")
+    assert main(["run", "case.py", "--fail-if-slower", "1.1", "--budget", "10"]) == 1
+
+
+def test_saving_replaces_a_result_and_no_other_file():
+    Path("notes.txt").write_text("mine")
+    assert [main(["run", "case.py", "--save", name]) for name in ("a.json", "a.json", "notes.txt")] == [0, 0, 2]
+    assert Path("notes.txt").read_text() == "mine"
+
+
+def test_what_c_code_prints_stays_out_of_the_json(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    Path("case.py").write_text("import ctypes\nctypes.CDLL(None).puts(b'from C')\ndef one(): return 1\n")
+    done = subprocess.run([sys.executable, "-m", "perfnb", "run", "case.py", "--json"], capture_output=True, check=True)
+    assert (json.loads(done.stdout)["kind"], done.stderr) == ("comparison", b"from C\n")

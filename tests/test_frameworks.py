@@ -162,3 +162,16 @@ def test_a_variant_does_not_run_while_anothers_thread_still_spins():
     compare([victim, leaves_a_spinner], budget=0.6)
     assert len(overlaps) > 5
     assert sum(overlaps) < 0.2 * len(overlaps)
+
+
+def test_mlx_weights_that_a_step_leaves_in_what_it_captures_are_evaluated():
+    weights = {name: mx.ones(500_000) for name in ("eager", "lazy")}
+
+    def eager():
+        weights["eager"] = mx.cos(weights["eager"])
+        mx.eval(weights["eager"])
+
+    def lazy():
+        weights["lazy"] = mx.cos(weights["lazy"])
+
+    assert compare([eager, lazy], budget=0.3)["lazy"].ratio > 0.2

@@ -1,7 +1,9 @@
+import csv
 import dataclasses
 import functools
 import io
 import itertools
+import sqlite3
 import threading
 import time
 
@@ -165,7 +167,7 @@ def grouped():
     ("setup", "call", "is_change"),
     [
         (Lazy, lambda lazy: lazy.total, False),
-        (Lazy, Lazy.largest, False),
+        (Lazy, Lazy.largest, True),
         (Lazy, Lazy.count, True),
         (Lazy, lambda lazy: (lazy.total, lazy.values.sort()), True),
         (grouped, lambda groups: groups.x.sum(), False),
@@ -195,3 +197,68 @@ def test_data_that_a_method_or_a_captured_frame_holds_is_put_back():
     result = compare([Holder().sort, sort_frame], check=False, budget=0.05)
     assert kinds(result) == {("inputs-mutated", "sort"), ("inputs-mutated", "sort_frame")}
     assert len(was_sorted) > 3 and not any(was_sorted)
+
+
+def test_an_object_that_keeps_a_count_beside_its_data_is_left_consistent():
+    class Ring:
+        def __init__(self):
+            self.values, self.pushed = [0] * 20, 0
+
+        def push(self):
+            self.pushed += 1
+            self.values[self.pushed % 20] += 1
+
+    ring = Ring()
+    assert kinds(compare(ring.push, budget=0.01)) == {("inputs-mutated", "push")}
+    assert sum(ring.values) == ring.pushed
+
+
+def test_a_captured_list_that_a_call_empties_is_put_back():
+    values = list(range(5000))
+
+    def drain():
+        while values:
+            values.pop()
+
+    assert kinds(compare(drain, budget=0.01)) == {("inputs-mutated", "drain")}
+    assert len(values) == 5000
+
+
+def database():
+    connection = sqlite3.connect(":memory:")
+    connection.execute("create table t as select 1 as a")
+    return connection
+
+
+def past_its_header():
+    file = io.TextIOWrapper(io.BufferedReader(io.BytesIO(b"a\nb\n")))
+    next(file)
+    return file
+
+
+@pytest.mark.parametrize(
+    ("setup", "use_up"),
+    [
+        (database, lambda connection: connection.execute("delete from t where a = 1").rowcount),
+        (lambda: csv.reader(["a"]), lambda reader: len(list(reader))),
+        (past_its_header, lambda file: len(list(file))),
+    ],
+)
+def test_an_argument_that_cannot_be_pickled_is_made_again_once_used_up(setup, use_up):
+    counts = set()
+    compare(lambda argument: counts.add(use_up(argument)), setup, budget=0.01)
+    assert counts == {1}
+
+
+def test_a_gradient_that_piles_up_on_a_captured_tensor_is_not_an_answer():
+    x = torch.ones(20, requires_grad=True)
+    assert not compare([lambda: x.sum().backward()] * 2, budget=0.01).rows[1].outputs_differ
+
+
+def test_a_change_to_a_mask_alone_is_noticed():
+    def hide(values):
+        values[0] = np.ma.masked
+
+    assert kinds(compare(hide, lambda: np.ma.array(unsorted(), mask=False), budget=0.01)) == {
+        ("inputs-mutated", "hide")
+    }

@@ -1,5 +1,6 @@
 """Searches through the releases of a toy package, whose time per call is whatever each release declares."""
 
+import inspect
 import json
 
 import pytest
@@ -153,3 +154,20 @@ def test_a_search_can_be_repeated_with_no_network(index):
     next((cache.root() / cache.LISTINGS).iterdir()).write_text("[[")
     with pytest.raises(perfnb.EnvError, match="Could not reach the package index"):
         bisect("1", "2")
+
+
+@pytest.mark.parametrize(
+    ("costs", "command"),
+    [
+        ({"1": 1, "2": 4, "3": 16}, ["bisect", "toy", "1", "3"]),
+        ({"1": 1, "2": 4, "3": "4; ANSWER = 1"}, ["bisect", "toy", "1", "3"]),
+        ({"1": 1, "2": 1, "3": "1 / 0"}, ["versions", "toy"]),
+    ],
+)
+def test_the_gate_sees_the_whole_range_and_the_newest_release(index, tmp_path, costs, command):
+    publish(index, costs)
+    case, saved = tmp_path / "case.py", tmp_path / "saved.json"
+    case.write_text("import perfnb\n" + inspect.getsource(run))
+    options = ["--fail-if-slower=8", "--budget=0.01", f"--save={saved}"]
+    assert main([command[0], str(case), *command[1:], *options]) == 1
+    assert perfnb.load(saved).to_json() + "\n" == saved.read_text()

@@ -156,6 +156,12 @@ def test_a_notebook_shows_contributed_results_beside_its_own(tmp_path, monkeypat
         'PASSWORD = b"leaked"',
         'é, db_password = "é", 1; secret = r"leaked"',
         'SECRET = (\n    "leaked"\n    "leaked"\n)',
+        'user, password = "bob", "leaked"',
+        'API_TOKEN = {}.get("API_TOKEN", "leaked-1234")',
+        'OPENAI_KEY = "leaked-1234"',
+        'accessToken = "leaked-1234"',
+        'headers = {"Authorization": "Bearer leaked"}',
+        'URL = "https://example.org/data.csv?page=1&api_key=leaked"',
         'settings = {"api_key": "leaked"}',
         'dict(password="leaked")',
         'def connect(host, password="leaked", *, port=1): ...',
@@ -170,7 +176,7 @@ def test_a_secret_is_hidden_however_it_is_written_and_the_case_still_runs(line, 
 
 
 def test_the_tokens_of_text_processing_are_not_secrets():
-    text = 'TOKEN_RE = r"\\w+"\npad_token = "<pad>"\n'
+    text = 'TOKEN_RE = r"\\w+"\npad_token = "<pad>"\nSORT_KEY = "name"\ntoken = "a,".strip(",")\n'
     assert workload.of_text(text, Options(), None, ["run"]).source == text
 
 
@@ -183,3 +189,8 @@ def test_a_compiled_pattern_is_pasted_and_a_function_that_dispatches_is_not():
 
     assert "re.compile('a+', 34)" in compare(lambda: pattern.findall("aA"), budget=1e-6).workload.source
     assert "dispatches on type" in compare(size, list, budget=1e-6).to_markdown()
+
+
+def test_a_lambda_inside_another_is_pasted_alone():
+    outer = lambda: compare(sum, setup=lambda: [3, 1, 2], budget=1e-6)  # noqa: E731
+    assert "setup = lambda: [3, 1, 2]" in outer().workload.source

@@ -56,6 +56,8 @@ class NumPy(Framework):
         self.array_type = (library.ndarray, library.generic)
 
     def to_numpy(self, array: Any) -> Any:
+        if array.dtype.names:
+            return tuple(array[name] for name in array.dtype.names)
         if hasattr(array, "filled") and array.dtype.kind in "fiub":  # what lies under a mask is not part of the answer
             return array.astype(float).filled(float("nan"))
         return super().to_numpy(array)

@@ -2,10 +2,12 @@
 
 import inspect
 import itertools
+import math
 from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple, Union
 
 from . import clock, finishing, frameworks, layout, threads, trees
-from .changes import Captured, Watch, fingerprint
+from .captured import Captured
+from .changes import Watch, fingerprint
 from .inputs import Args, Inputs
 from .records import Measured, Profile, Sample, mean_metrics, merged
 
@@ -34,7 +36,7 @@ class LocalRunner:
         """Time the first call and learn from it how to run the rest. Returns the answer, in plain form."""
         trial = self._inputs.lend()
         args, self._captured = trial.value, Captured(None if self._stateful else self._fn)
-        reached = args, list(self._captured.values.values())
+        reached = args, list(self._captured.data.values())
         frameworks.drain()
         self._pools.look()
         self._pools.wait(self._own_threads)
@@ -56,19 +58,19 @@ class LocalRunner:
         self._inputs.take_back(None if changed else trial)
         self._args = args if self._stateful else None
         self._reports = isinstance(returned, Measured)
+        self._captured.review()
         self._finisher = self._choose_finisher(output, read, args if changed else ())
         self._is_short = watch.wall < LONG_CALL
-        overwritten = self._captured.overwritten()
-        self._restores_each_call = bool(overwritten)
+        self._together = 1  # calls that get their copies at one time
         answer = output
         if output is None and changed:  # the answer of an in-place operation is what it changed
             answer = self._changed(args)
-        elif output is None and len(overwritten) == 1:
-            (answer,) = overwritten.values()
+        elif output is None and len(self._captured.restorable) == 1:
+            (answer,) = self._captured.restorable
         self.profile = Profile(
             first_call=(returned.seconds if self._reports else None) or max(watch.seconds, 1e-9),
             mutates=changed and not self._stateful,
-            mutates_captured=tuple(overwritten),
+            mutates_captured=tuple(self._captured.data),
             **_describe((answer, read), reached),
         )
         if keep_answer and self._finish is False:
@@ -90,7 +92,16 @@ class LocalRunner:
         finish = self._finish
         if callable(finish):
             return lambda output, _: finish(output)
-        return None if finish is False else finishing.choose(output, read, changed)
+        if finish is False:
+            return None
+        usual = finishing.choose(output, read, changed)
+
+        def with_captured(output: Any, args: Args) -> None:
+            finishing.finish_arrays(self._captured.unevaluated())
+            if usual:
+                usual(output, args)
+
+        return with_captured if self._captured.leaves_arrays else usual
 
     def distrust(self) -> None:
         """From now on give every call fresh arguments: some variant changes them, though not on its first call."""
@@ -100,9 +111,12 @@ class LocalRunner:
         waited = self._pools.wait(self._own_threads)
         if self._is_short and self._pools.has_gone_cold(self._own_threads, waited):
             self._batch(1)
-        if self._restores_each_call:
-            sample = merged([self._batch(1) for _ in range(calls)])
-            self._restores_each_call = sample.wall / calls > SHORTEST_ALONE
+        # A copy made just before its call is in the cache, as the arguments of a variant that needs no copies are.
+        if self.profile.mutates or self._captured.restorable:
+            sample = merged(
+                [self._batch(min(self._together, calls - done)) for done in range(0, calls, self._together)]
+            )
+            self._together = math.ceil(SHORTEST_ALONE * calls / max(sample.wall, 1e-9))
         else:
             sample = self._batch(calls)
         self._is_short = sample.wall / calls < LONG_CALL
@@ -125,7 +139,7 @@ class LocalRunner:
         upkeep += self._drain(watch)
         start = clock.now()
         self._captured.restore()
-        upkeep += clock.now() - start if self._restores_each_call else 0
+        upkeep += clock.now() - start if self._captured.restorable else 0
         if any(each.has_changed() for each in watches):
             self.profile = self.profile._replace(mutates=True)
 

@@ -80,7 +80,7 @@ def _advice(result: Result) -> Iterator[Diagnostic]:
                 remedy = f"had {row.rounds} of the 8 rounds that an interval needs. A larger budget= would decide it."
             elif not row.low <= 1 <= row.high:
                 way = "slower" if row.ratio > 1 else "faster"
-                remedy = f"is {way}, but not clearly by over the margin, {margin:.0%}. A narrower margin= would say so."
+                remedy = f"is {way}, but maybe by less than the margin, {margin:.0%}. A narrower margin= would say so."
             elif row.high / row.low < 1.08:
                 remedy = f"differs by about the margin, {margin:.0%}. A wider margin= would call it the same."
             else:
