@@ -44,7 +44,7 @@ def _alone(series: Series, foreign_load: float) -> Iterator[tuple[str, str]]:
         yield (
             "inputs-mutated",
             "changes its arguments, so each call got a fresh copy, made off the clock. "
-            "To keep the changes from call to call, pass Variant(stateful=True).",
+            "To keep the changes from call to call, or for an output buffer, pass Variant(stateful=True).",
         )
     if profile.mutates_captured:
         yield (

@@ -262,3 +262,15 @@ def test_a_change_to_a_mask_alone_is_noticed():
     assert kinds(compare(hide, lambda: np.ma.array(unsorted(), mask=False), budget=0.01)) == {
         ("inputs-mutated", "hide")
     }
+
+
+def test_an_output_buffer_is_refilled_in_place_and_its_input_is_not_copied(fake_clock):
+    calls = []
+
+    def double(values, out):
+        calls.append((id(values), id(out), out.any()))
+        np.multiply(values, 2, out=out)
+        fake_clock.spend(1e-4)
+
+    compare(double, lambda: (unsorted(), np.zeros(100)))
+    assert len(calls) > 50 and set(calls[1:]) == {(*calls[1][:2], False)}

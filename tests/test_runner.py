@@ -57,6 +57,13 @@ def test_a_mistake_is_an_error_before_anything_runs(project, capsys, arguments, 
     assert not (project / "build").exists()
 
 
+def test_a_claim_that_is_judged_twice_keeps_both_verdicts(project, capsys):
+    source = "import perfnb; claim = perfnb.Claim('x'); perfnb.verdicts(claim.judge(True), claim.judge(False))"
+    write_notebook(project, "01", source)
+    assert run(project) == 0
+    assert "1 reproduced, 1 not reproduced" in capsys.readouterr().out
+
+
 def test_published_outputs_hold_no_local_path_or_noise(project):
     path = write_notebook(
         project, "01", "import os, sys; print(os.getcwd(), sys.executable); print('noi' + 'se', file=sys.stderr)"

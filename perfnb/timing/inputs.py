@@ -1,12 +1,13 @@
 """A variant's arguments: made once, watched for changes, and copied where a call changes them."""
 
 import copy
+import itertools
 import pickle
 import sys
-from typing import Any, Callable, Dict, Optional, Tuple
+from typing import Any, Callable, Dict, List, Optional, Tuple
 
 from . import finishing, trees
-from .changes import Watch
+from .changes import Watch, fingerprint
 
 Args = Tuple[Any, ...]
 
@@ -34,6 +35,7 @@ class Inputs:
         self.shared = self._make()
         self._watch = Watch(self.shared)
         self._parts = list(trees.walk(self.shared))
+        self.spares: List[Dict[int, Any]] = []
 
     def _make(self) -> Args:
         made = self._setup() if self._setup else ()
@@ -65,6 +67,27 @@ class Inputs:
             return self._make()
         finishing.finish_arrays(args)
         return args
+
+    def overwritten(self, used: Args) -> List[int]:
+        """The positions of the changed arguments, if `refilled` can serve for them: all are plain NumPy arrays."""
+        pairs = {at: pair for at, pair in enumerate(zip(self.shared, used)) if type(pair[0]) not in trees.ATOMS}
+        are_plain = all(
+            type(old).__name__ == "ndarray" and old.flags.forc and not old.dtype.hasobject and old.shape == new.shape
+            for old, new in pairs.values()
+        )
+        if not are_plain or len({id(old) for old, _ in pairs.values()}) < len(pairs):
+            return []
+        return [at for at, (old, new) in pairs.items() if len(pairs) == 1 or fingerprint(old) != fingerprint(new)]
+
+    def refilled(self, count: int, positions: List[int]) -> List[Args]:
+        """Arguments for so many calls, in memory that is used again. New memory would slow a call such as `out=`."""
+        self.spares += [{} for _ in range(count - len(self.spares))]
+        for spare, at in itertools.product(self.spares[:count], positions):
+            if at not in spare:
+                spare[at] = sys.modules["numpy"].empty_like(self.shared[at])
+            spare[at][...] = self.shared[at]
+        shared = list(enumerate(self.shared))
+        return [tuple(spare[at] if at in positions else arg for at, arg in shared) for spare in self.spares[:count]]
 
     def lend(self) -> Watch:
         """A copy for a first call. Hand it back if the call leaves it unchanged."""

@@ -57,6 +57,7 @@ class LocalRunner:
         changed = self._stateful or trial.has_changed()
         self._inputs.take_back(None if changed else trial)
         self._args = args if self._stateful else None
+        self._refills = self._inputs.overwritten(args) if changed and not self._stateful else []
         self._reports = isinstance(returned, Measured)
         self._captured.review()
         self._finisher = self._choose_finisher(output, read, args if changed else ())
@@ -105,14 +106,15 @@ class LocalRunner:
 
     def distrust(self) -> None:
         """From now on give every call fresh arguments: some variant changes them, though not on its first call."""
-        self._distrusted = True
+        self._distrusted, self._refills = True, []
 
     def sample(self, calls: int) -> Sample:
         waited = self._pools.wait(self._own_threads)
         if self._is_short and self._pools.has_gone_cold(self._own_threads, waited):
             self._batch(1)
-        # A copy made just before its call is in the cache, as the arguments of a variant that needs no copies are.
-        if self.profile.mutates or self._captured.restorable:
+        # An array refilled just before its call is in the cache, as the arguments of a variant that changes none are.
+        # The others are timed in pieces as short, so that the stopwatch costs each the same share.
+        if self._refills or self._inputs.spares or self._captured.restorable:
             sample = merged(
                 [self._batch(min(self._together, calls - done)) for done in range(0, calls, self._together)]
             )
@@ -126,7 +128,9 @@ class LocalRunner:
     def _batch(self, calls: int) -> Sample:
         start = clock.now()
         arguments: Iterable[Args]
-        if self._args is None and (self.profile.mutates or self._distrusted):
+        if self._refills:
+            arguments = self._inputs.refilled(calls, self._refills)
+        elif self._args is None and (self.profile.mutates or self._distrusted):
             arguments = [self._inputs.fresh() for _ in range(calls)]
         else:
             arguments = itertools.repeat(self._inputs.shared if self._args is None else self._args, calls)
