@@ -112,7 +112,7 @@ def _named_values(tree: ast.AST) -> Iterator[tuple[str, Any]]:
         yield from ((getattr(key, "arg", "") or ast.unparse(key), value) for key, value in pairs if key and value)
 
 
-def _secrets(name: str, value: ast.AST) -> Iterator[Any]:
+def _secrets(name: str, value: ast.expr) -> Iterator[Any]:
     """The literals to hide in a value of this name."""
     if not SECRET_NAME.search(name := re.sub(r"\W", "_", name)):
         return
@@ -122,6 +122,8 @@ def _secrets(name: str, value: ast.AST) -> Iterator[Any]:
             text = node.value if isinstance(node.value, str) else node.value.decode("latin-1")
             is_marker = "token" in name.lower() and re.search(r"[<\[\\]", text)  # such as "<pad>", or a pattern
             is_random = len(text) >= 8 and re.search(r"\d", text) and not SECRET_NAME.search(text)
+            is_first = (node.lineno, node.col_offset) == (value.lineno, value.col_offset)  # as in "...".encode()
+            is_whole = node is value or (is_first and len(text) >= 4)
             # A SORT_KEY is a word, as most arguments of a call are, unlike the default in getenv("TOKEN", "ab12...").
-            if not is_marker and (is_random or (node is value and SECRET_NAME.search(name.lower()))):
+            if not is_marker and (is_random or (is_whole and SECRET_NAME.search(name.lower()))):
                 yield node

@@ -162,6 +162,8 @@ def test_a_notebook_shows_contributed_results_beside_its_own(tmp_path, monkeypat
         'accessToken = "leaked-1234"',
         'headers = {"Authorization": "Bearer leaked"}',
         'URL = "https://example.org/data.csv?page=1&api_key=leaked"',
+        'password = "leaked".encode()',
+        'API_TOKEN = "leaked" + "!"',
         'settings = {"api_key": "leaked"}',
         'dict(password="leaked")',
         'def connect(host, password="leaked", *, port=1): ...',
