@@ -3,7 +3,6 @@
 import argparse
 import ast
 import contextlib
-import ctypes
 import dataclasses
 import json
 import os
@@ -152,6 +151,8 @@ def _output_to_stderr() -> Iterator[None]:
             yield
     finally:
         if os.name == "posix":
+            import ctypes
+
             ctypes.CDLL(None).fflush(None)
         os.dup2(saved, 1)
         os.close(saved)

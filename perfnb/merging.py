@@ -31,9 +31,8 @@ def report(*paths: str | os.PathLike[str]) -> Report:
             raise UsageError(f"{names[0]} and {name} measured different workloads, so they were not merged.")
 
     machines = [each._machine() for each in loaded]
-    rows = side_by_side([each._figures() for each in loaded]) + [
-        row for row in side_by_side(machines) if row[0] != "CPU"
-    ]
+    rows = side_by_side([each._figures() for each in loaded])
+    rows += [row for row in side_by_side(machines) if row[0] != "CPU"]
     notes = []
     for number, each in enumerate(loaded, 1):
         found = {(d.kind, d.variant): None for result in each._results() for d in result.diagnostics}

@@ -177,12 +177,13 @@ def _at(variants: Mapping[str, Variant], values: dict[str, Any]) -> dict[str, Va
     bound: dict[object, Function] = {}
     found = {}
     for name, each in variants.items():
-        if each.setup and (reason := misfit(each.setup, **values)):
+        if not each.setup:
+            arguments = _arguments(each.fn, values)
+            setup = bound.setdefault(tuple(map(id, arguments)), functools.partial(tuple, arguments))
+        elif reason := misfit(each.setup, **values):
             raise TypeError(f"setup must take {', '.join(values)} by name, but it {reason}.")
-        if each.setup:
-            setup = bound.setdefault(id(each.setup), functools.partial(each.setup, **values))
         else:
-            setup = functools.partial(tuple, _arguments(each.fn, values))
+            setup = bound.setdefault(id(each.setup), functools.partial(each.setup, **values))
         found[name] = dataclasses.replace(each, setup=setup)
     return found
 

@@ -91,10 +91,12 @@ class Watch:
     def has_changed(self) -> bool:
         if fingerprint(self.value) == self._fingerprint:
             return False
+        if not self._objects:
+            return True
         with contextlib.ExitStack() as stack:
             for each, before in self._objects:
                 stack.enter_context(_caches_emptied(each, before))
-            return not self._objects or fingerprint(self.value) != self._fingerprint
+            return fingerprint(self.value) != self._fingerprint
 
 
 @contextlib.contextmanager

@@ -21,7 +21,7 @@ if sys.platform == "linux":
     _asleep: Dict[str, float] = {}  # each thread's CPU time when it was last seen asleep
 
     def _is_running(thread: str) -> bool:
-        """Its CPU clock, numbered as by pthread_getcpuclockid, is read thirty times quicker than its state."""
+        """Its CPU clock, numbered as by pthread_getcpuclockid, is much quicker to read than its state."""
         try:
             used = time.clock_gettime(~int(thread) << 3 | 6)
         except OSError:

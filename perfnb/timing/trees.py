@@ -126,8 +126,10 @@ def _plain(value: Any, read: Mapping[int, List[Any]], inner: Callable[[Any], Any
     framework = frameworks.owner(value)
     if framework:
         array = framework.to_numpy(value)
-        if isinstance(array, tuple) or array.dtype.kind == "O":
-            return inner(array if isinstance(array, tuple) else array.tolist())
+        if isinstance(array, tuple):
+            return inner(array)
+        if array.dtype.kind == "O":
+            return inner(array.tolist())
         gradient = framework.gradient(value)
         return array.copy() if gradient is None else Tagged(array.copy(), "grad", inner(gradient))
     if id(value) in read:
