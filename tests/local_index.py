@@ -37,6 +37,11 @@ class Index(http.server.ThreadingHTTPServer):
         }
         self.projects.setdefault(name, []).append(file | {"upload-time": f"{date}T12:00:00Z", "yanked": yanked})
 
+    def add_source(self, name, version, date):
+        filename = f"{name}-{version}.tar.gz"
+        file = {"filename": filename, "url": f"/files/{filename}", "hashes": {}, "upload-time": f"{date}T12:00:00Z"}
+        self.projects.setdefault(name, []).append(file)
+
     def go_offline(self):
         self.serving.set()
         self.shutdown()

@@ -99,21 +99,24 @@ class Env:
 
     def _build(self, folder: Path, python: str) -> dict[str, Any]:
         installers.uv("venv", f"--python={self.base_interpreter()}", str(folder))
+        self._install(folder, self.as_of)
+        listing = installers.uv("pip", "list", "--format=freeze", f"--python={folder}")
+        label = " ".join([*self.requirements, *self.no_deps, f"on Python {python}"])
+        return {"label": label, "packages": dict(re.findall(r"(\S+)==(\S+)", listing))}
+
+    def _install(self, folder: Path, as_of: str | None) -> None:
         install = ["pip", "install", f"--python={folder}", "--only-binary=:all:", *self._flags()]
         indexes = index_settings.current()
         install += indexes.flags
         # uv would keep its own build of a folder for as long as pyproject.toml is unchanged.
         install += [f"--refresh-package={name}" for name in self._local_sources()]
         install += [f"--no-binary={name}" for name in self.build]
-        if self.as_of:
-            install.append(f"--exclude-newer={self.as_of}")
+        if as_of:
+            install.append(f"--exclude-newer={as_of}")
         if self.requirements:
             installers.uv(*install, "--", *self.requirements, variables=indexes.variables)
         if self.no_deps:
             installers.uv(*install, "--no-deps", "--", *self.no_deps, variables=indexes.variables)
-        listing = installers.uv("pip", "list", "--format=freeze", f"--python={folder}")
-        label = " ".join([*self.requirements, *self.no_deps, f"on Python {python}"])
-        return {"label": label, "packages": dict(re.findall(r"(\S+)==(\S+)", listing))}
 
 
 class CondaEnv(Env):

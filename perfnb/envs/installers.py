@@ -80,5 +80,5 @@ def _uv_error(printed: str) -> EnvError:
     if not NO_WHEEL.search(message):
         return Unresolvable(f"The requirements cannot be met: {reason}.")
     if "no usable" in reason:
-        return Unavailable(f"{reason} (build=[...] allows a build from source).")
+        return Unavailable(f"{reason} (an Env's build=[...] allows a build from source).")
     return Unavailable(f"{reason}.")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import datetime
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..envs.env import Env, canonical, parse_requirement
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 COMPANIONS = {"jax": ["jaxlib"], "jaxlib": ["jax"], "mlx": ["mlx-cpu", "mlx-metal"]}
 # A companion may be published a day after the release itself.
 GRACE = datetime.timedelta(days=2)
+FIRST_DELAY = datetime.timedelta(days=90)
 # Any other module is installed only if this environment says which package provides it. A guess could install a
 # stranger's package of the same name.
 PACKAGES_BY_MODULE = {
@@ -60,8 +63,32 @@ def environment(requirement: Requirement, release: Release, minor: int, others: 
     wheel = wheels.earliest_wheel(release, minor)
     if not wheel:
         raise Unavailable(f"It has no wheel for Python 3.{minor} on this platform.")
-    as_of = f"{wheel.upload_time + GRACE:%Y-%m-%d}T00:00:00Z" if dated and wheel.upload_time else None
-    return Env(*_requirements(requirement, release, others), python=f"3.{minor}", as_of=as_of)
+    as_of = _midnight(wheel.upload_time + GRACE) if dated and wheel.upload_time else None
+    return _OfItsDay(*_requirements(requirement, release, others), python=f"3.{minor}", as_of=as_of)
+
+
+class _OfItsDay(Env):
+    """Where a dependency was still published only as source, the day moves on until it has a wheel."""
+
+    def _install(self, folder: Path, as_of: str | None) -> None:
+        *earlier, last = _days_from(as_of) if as_of else [None]
+        for day in earlier:
+            with contextlib.suppress(Unavailable):
+                return super()._install(folder, day)
+        return super()._install(folder, last)
+
+
+def _days_from(first: str) -> Iterator[str]:
+    """The delay doubles until it has passed today."""
+    day = start = datetime.datetime.fromisoformat(first)
+    yield first
+    while day < datetime.datetime.now(datetime.UTC):
+        day += max(day - start, FIRST_DELAY)
+        yield _midnight(day)
+
+
+def _midnight(day: datetime.datetime) -> str:
+    return f"{day:%Y-%m-%d}T00:00:00Z"
 
 
 def _requirements(requirement: Requirement, release: Release, others: Sequence[str]) -> list[str]:

@@ -67,6 +67,14 @@ def test_a_yanked_release_is_passed_over_and_a_broken_one_widens_the_answer(inde
         assert words in str(found)
 
 
+def test_a_dependency_with_no_wheel_on_the_day_is_taken_from_soon_after(index):
+    index.add_source("helper", "1", date="2025-01-01")
+    index.add("helper", "2", date="2025-07-01")
+    index.add("helper", "3", date="2026-06-01")
+    publish(index, {"1": 1, "2": 9}, requires=["helper"], date="2025-03-01")
+    assert [row.packages["helper"] for row in bisect("1", "2").comparison] == ["2", "2"]
+
+
 def test_dependencies_are_those_of_the_day_and_the_right_package_is_blamed(index):
     index.add("helper", "1", "COST = 1", date="2026-03-01")
     index.add("helper", "2", "COST = 9", date="2026-05-01")
