@@ -61,4 +61,4 @@ lint: $(READY)
 	"$(PREFIX)/bin/lint-imports" --no-logo
 
 bench: $(READY)
-	@status=0; for part in $${PART:-verdicts breadth search commits race}; do $(PY) benchmarks/$$part.py || status=1; done; exit $$status
+	@status=0; for part in $${PART:-verdicts breadth search commits causes race}; do $(PY) benchmarks/$$part.py || status=1; done; exit $$status

@@ -15,7 +15,7 @@ MORE_CALLS = 1.5
 MOST_OF_THE_CHANGE = 2 / 3
 THE_VARIANT = Function("", "")  # The two variants' own functions are counterparts, whatever they are called.
 
-Kind = Literal["one side calls it", "other calls", "one side runs it", "both run it"]
+Kind = Literal["one side calls it", "other calls", "one side runs it", "both run it", "a changed line"]
 
 
 class Parting(NamedTuple):
@@ -68,7 +68,7 @@ class _Finder:
             elif not self._only_wraps(functions[depth:]):
                 return Parting("one side calls it", function), depth
         function, text = functions[-1], self._side.text(stack[-1].file, stack[-1].line)
-        if not text or self._other.has_run(function.package, text):
+        if not self._side.runs_alone(stack[-1], self._other):
             return Parting("both run it", function, text), len(stack) - 1
         return Parting("one side runs it", function, _shape(text, self._side.is_own(stack[-1]))), len(stack) - 1
 

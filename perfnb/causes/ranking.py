@@ -17,6 +17,7 @@ MUCH_OF_A_CALL = 0.2
 STATUSES: dict[Kind, tuple[Status, Status]] = {
     "one side calls it": ("new", "gone"),
     "one side runs it": ("new", "gone"),
+    "a changed line": ("new", "gone"),
     "other calls": ("called more often", "called less often"),
     "both run it": ("slower", "faster"),
 }
@@ -34,6 +35,21 @@ class _Evidence(NamedTuple):
         return "both run it" if self.parting.kind == "one side runs it" and all(self.seen) else self.parting.kind
 
 
+class _Place(NamedTuple):
+    """The side on which something costs more, its sightings there, and the commonest way to its line."""
+
+    side: Side
+    other: Side
+    seen: Sequence[Sighting]
+    way: Stack
+
+    @property
+    def changed_line(self) -> Frame | None:
+        """The last line on the way that a library runs on this side alone."""
+        in_libraries = (frame for frame in reversed(self.way) if not self.side.is_own(frame))
+        return next((frame for frame in in_libraries if self.side.runs_alone(frame, self.other)), None)
+
+
 class Ranking:
     def __init__(self, first: Side, second: Side, row: RowRecord) -> None:
         self._sides = first, second
@@ -47,7 +63,22 @@ class Ranking:
         keys = {evidence.parting for evidence in named}
         pooled = _by_function([evidence for evidence in every if evidence.parting not in keys])
         named += filter(self._is_worth_naming, pooled)
-        return sorted(map(self._cause, named), key=lambda cause: -cause.share)
+        return sorted(map(self._cause, self._by_changed_line(named)), key=lambda cause: -cause.share)
+
+    def _by_changed_line(self, named: Sequence[_Evidence]) -> Iterator[_Evidence]:
+        """One changed line may make several calls, and give unchanged code more to do. That is one cause."""
+        groups = collections.defaultdict(list)
+        for evidence in named:
+            place = self._place(evidence)
+            groups[place.side, place.changed_line].append(evidence)
+        for (side, line), group in groups.items():
+            at_the_line = [evidence for evidence in group if self._place(evidence).way[-1] == line]
+            half = sum(abs(self._share(evidence).value) for evidence in group) / 2
+            is_one_call = any(each.parting.is_a_call and abs(self._share(each).value) > half for each in at_the_line)
+            if line and at_the_line and len(group) > 1 and not is_one_call:
+                yield _as_one_line(group, side, line)
+            else:
+                yield from group
 
     def _counts(self, evidence: _Evidence) -> list[shares.Count]:
         pairs = zip(evidence.seen, self._sides, strict=True)
@@ -62,38 +93,48 @@ class Ranking:
         was_much = max(count.part for count in self._counts(evidence)) >= MUCH_OF_A_SIDE
         return self._share(evidence).is_notable or (is_one_sided and was_much)
 
-    def _cause(self, evidence: _Evidence) -> Cause:
-        first, second = self._sides
-        share = self._share(evidence)
-        seconds = share.value * first.seconds * (self._row.ratio - 1)
-        costs_more = seconds > 0
-        seen_on_first, seen_on_second = evidence.seen
-        if_more, if_less = STATUSES[evidence.kind]
-        if costs_more:
-            side, other, seen, status = second, first, seen_on_second, if_more
-        else:
-            side, other, seen, status = first, second, seen_on_first, if_less
-        is_a_call = evidence.parting.is_a_call
+    def _seconds(self, evidence: _Evidence) -> float:
+        return self._share(evidence).value * self._sides[0].seconds * (self._row.ratio - 1)
 
+    def _place(self, evidence: _Evidence) -> _Place:
+        dearer = int(self._seconds(evidence) > 0)
+        side, other, seen = self._sides[dearer], self._sides[1 - dearer], evidence.seen[dearer]
         ways: collections.Counter[Stack] = collections.Counter()
         for sighting in seen:
-            ways[_way_to_the_call(side, sighting) if is_a_call else sighting.stack] += sighting.samples
+            to_its_line = sighting.stack[: sighting.depth + 1]
+            ways[_way_to_the_call(side, sighting) if evidence.parting.is_a_call else to_its_line] += sighting.samples
         ((way, _),) = ways.most_common(1)
+        return _Place(side, other, seen, way)
+
+    def _cause(self, evidence: _Evidence) -> Cause:
+        first, second = self._sides
+        share, seconds = self._share(evidence), self._seconds(evidence)
+        side, other, seen, way = self._place(evidence)
+        if_more, if_less = STATUSES[evidence.kind]
+        is_a_call = evidence.parting.is_a_call
         frame, function = way[-1], evidence.parting.function
         own = [step for step in way if side.is_own(step)]
         return Cause(
             name=function.name if is_a_call else frame.function,
             where=side.where(frame),
-            status=status,
+            status=if_more if side is second else if_less,
             share=share.value,
             error=share.error,
             seconds=seconds,
             source=side.text(frame.file, frame.line),
-            diff=diffs.near(frame, side, other, is_second=costs_more),
+            diff=diffs.near(frame, side, other, is_second=side is second),
             reached_from=side.quoted(own[-1]) if own and own[-1] != frame else "",
             calls=(first.calls.get(function, 0), second.calls.get(function, 0)) if is_a_call else None,
-            inside=_inside(side, seen) if is_a_call else "",
+            inside=_inside(side, seen),
         )
+
+
+def _as_one_line(group: Sequence[_Evidence], side: Side, line: Frame) -> _Evidence:
+    def from_the_line(sighting: Sighting) -> Sighting:
+        return sighting._replace(depth=sighting.stack.index(line)) if line in sighting.stack else sighting
+
+    first, second = ([from_the_line(each) for evidence in group for each in evidence.seen[index]] for index in (0, 1))
+    return _Evidence(Parting("a changed line", side.function(line)), (first, second))
 
 
 def _way_to_the_call(side: Side, sighting: Sighting) -> Stack:

@@ -99,8 +99,10 @@ class Side:
             return []
         return shareable if len(shareable) == len(lines) else []
 
-    def has_run(self, package: str, text: str) -> bool:
-        return text in self._texts_that_ran(package)
+    def runs_alone(self, frame: Frame, other: "Side") -> bool:
+        """Whether the other side runs no line with this one's text."""
+        text = self.text(frame.file, frame.line)
+        return bool(text) and text not in other._texts_that_ran(self.function(frame).package)
 
     def _list_texts_that_ran(self, package: str) -> set[str]:
         functions = [traced for traced in self._profile.functions if self.function(traced).package == package]

@@ -235,6 +235,16 @@ def test_a_bisection_ends_at_the_changed_line(index):
     assert "+ _verify()" in str(found)
 
 
+def test_a_changed_line_with_several_costs_is_one_cause(index):
+    shared = "import time\ndef store(seconds):\n    time.sleep(seconds)\n"
+    helpers = "def pack():\n    time.sleep(0.01)\ndef sign():\n    time.sleep(0.01)\n"
+    index.add("toy", "1", f"{shared}def load():\n    store(0.001)")
+    index.add("toy", "2", f"{shared}{helpers}def load():\n    store(pack() or sign() or 0.03)")
+    (cause,) = perfnb.explain(load, "toy==1", "toy==2", budget=0.01).causes
+    assert (cause.name, cause.status, cause.inside) == ("load", "new", "toy.store")
+    assert cause.source == "store(pack() or sign() or 0.03)" and cause.share > 0.9
+
+
 def test_the_package_that_is_to_blame_is_named_and_explained(index):
     for name, old, new in (("bystander", "", ""), ("helper", OLD, NEW)):
         index.add(name, "1", old, date="2026-03-01")
