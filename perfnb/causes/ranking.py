@@ -13,6 +13,7 @@ from .side import Side
 
 MUCH_OF_A_SIDE = 0.3  # What has gone is worth naming if it was this much of its side, however small its share.
 MUCH_OF_A_CALL = 0.2
+NEARLY_ALL = 0.8
 # By kind, where the second side takes more time and where it takes less.
 STATUSES: dict[Kind, tuple[Status, Status]] = {
     "one side calls it": ("new", "gone"),
@@ -73,8 +74,8 @@ class Ranking:
             groups[place.side, place.changed_line].append(evidence)
         for (side, line), group in groups.items():
             at_the_line = [evidence for evidence in group if self._place(evidence).way[-1] == line]
-            half = sum(abs(self._share(evidence).value) for evidence in group) / 2
-            is_one_call = any(each.parting.is_a_call and abs(self._share(each).value) > half for each in at_the_line)
+            nearly_all = NEARLY_ALL * sum(abs(self._seconds(evidence)) for evidence in group)
+            is_one_call = any(each.parting.is_a_call and abs(self._seconds(each)) > nearly_all for each in at_the_line)
             if line and at_the_line and len(group) > 1 and not is_one_call:
                 yield _as_one_line(group, side, line)
             else:

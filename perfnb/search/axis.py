@@ -24,6 +24,10 @@ class Axis(abc.ABC):
     def env(self, name: str, others: Sequence[str], pinned: Sequence[str]) -> Env:
         """`others` are what the workload needs. `pinned` gives every other package its version, if it is not empty."""
 
+    def step_size(self, old: str, new: str) -> float:
+        """About how much has changed between two neighbours. It decides only the order of a search."""
+        return 1
+
     def passed_over(self, old: str, new: str) -> tuple[list[str], list[str]]:
         """The stops between two, which a search has failed to time; and those that it never tries."""
         return self.names[self.names.index(old) + 1 : self.names.index(new)], []

@@ -1,6 +1,7 @@
 """`bisect`: finding where along an axis a function's time changed. It establishes facts, and a view words them."""
 
 import dataclasses
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -107,7 +108,7 @@ def _in_a_branch(timer: ReleaseTimer, pair: Comparison) -> Comparison | None:
 def _narrow_to_a_pair(timer: ReleaseTimer, suspects: list[str], change: float) -> None:
     """Halve `suspects`, in place so that Ctrl-C leaves them as far as they got. `change` is their ends' log ratio."""
     while len(suspects) > 2:
-        middle = len(suspects) // 2
+        middle = _middle(timer.axis, suspects)
         probe = timer.try_to_compare([suspects[0], suspects[middle]], exactly(_rounds_to_place(change)))
         if probe and finished(probe).rows[1].withheld:
             timer.skipped[suspects[middle]] = probe.rows[1].withheld
@@ -121,6 +122,13 @@ def _narrow_to_a_pair(timer: ReleaseTimer, suspects: list[str], change: float) -
         else:
             del suspects[:middle]
             change -= change_in_first_half
+
+
+def _middle(axis: Axis, suspects: Sequence[str]) -> int:
+    """The position that has about as much development before it as after it."""
+    steps = itertools.starmap(axis.step_size, itertools.pairwise(suspects))
+    reached = list(itertools.accumulate(steps, initial=0))
+    return min(range(1, len(suspects) - 1), key=lambda position: abs(reached[position] - reached[-1] / 2))
 
 
 def _rounds_to_place(change: float) -> int:

@@ -15,6 +15,8 @@ from .releases import Release
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
 
+PATCHES_IN_A_FEATURE_RELEASE = 10
+
 
 class Published(Axis):
     """`chosen` are timed, and `irregular` are the yanked releases and pre-releases among them, which are not."""
@@ -63,6 +65,10 @@ class Published(Axis):
         """The release with the dependencies of its day, or else with the pinned ones."""
         release, wanted = self._releases[name], [*others, *pinned]
         return dependencies.environment(self._requirement, release, self._python_minor, wanted, dated=not pinned)
+
+    def step_size(self, old: str, new: str) -> float:
+        first, second = (self._releases[name].version for name in (old, new))
+        return 1 if (first.major, first.minor) == (second.major, second.minor) else PATCHES_IN_A_FEATURE_RELEASE
 
     def passed_over(self, old: str, new: str) -> tuple[list[str], list[str]]:
         untimed, _ = super().passed_over(old, new)
