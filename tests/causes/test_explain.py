@@ -2,6 +2,7 @@
 
 import dataclasses
 import json
+import sys
 import threading
 import time
 import zlib
@@ -13,6 +14,7 @@ import perfnb
 from perfnb.causes import profilers, profiling
 from perfnb.cli import main
 from perfnb.errors import Unavailable
+from perfnb.timing.profiles import tracing
 
 jax = pytest.importorskip("jax")
 jnp = pytest.importorskip("jax.numpy")
@@ -271,3 +273,18 @@ def test_work_that_is_left_to_a_pool_is_the_wait_for_it():
             pool.submit(time.sleep, 0.02)
 
         assert perfnb.explain([plain, left_behind], budget=0.3).causes[0].name == "finishing the result"
+
+
+def test_a_long_loop_is_not_traced_to_its_end(monkeypatch):
+    monkeypatch.setattr(tracing, "MOST_STEPS", 10)
+    still_traced = []
+
+    def count():
+        for _ in range(100):
+            still_traced.append(sys._getframe().f_trace is not None)
+        return len(still_traced)
+
+    monkeypatch.setattr(tracing, "LOOP", (loop := lambda: count()).__code__)
+    (traced,) = tracing.functions(loop)
+    assert 0 < sum(still_traced) <= 10
+    assert count.__code__.co_firstlineno + 3 in traced.lines

@@ -1,7 +1,9 @@
 """What one call runs. A sampler cannot tell a function that is quick from one that is never called."""
 
 import collections
+import dis
 import inspect
+import itertools
 import sys
 import time
 from typing import Any, Callable, Counter, Dict, List, NamedTuple, Set, Tuple
@@ -12,6 +14,7 @@ from .stacks import function_name
 LOOP = VariantTimer._loop.__code__
 ANY_ARGUMENTS = inspect.CO_VARARGS | inspect.CO_VARKEYWORDS
 SECONDS_FOR_LINES = 0.5  # Tracing lines is slow, and after this long a loop has shown all of them.
+MOST_STEPS = 1_000_000  # One call's lines are followed for so many. Any that lie ahead are then taken to run.
 
 Key = Tuple[str, str, int]  # These are the first three fields of `Traced`.
 
@@ -56,9 +59,13 @@ class _Tracer:
         lines = self.lines[key]
         if lines and time.perf_counter() > self._deadline:
             return None
+        steps = itertools.count()
 
         def on_line(frame: Any, _event: str, _value: Any) -> None:
             lines.add(frame.f_lineno)
+            if next(steps) > MOST_STEPS:
+                lines.update(line for start, line in dis.findlinestarts(code) if line and start > frame.f_lasti)
+                frame.f_trace = None
 
         return on_line
 
