@@ -105,7 +105,8 @@ def _by_samples(command: list[str], *options: str) -> list[str]:
     samples: collections.Counter[str] = collections.Counter()
     for line in lines:
         stack, _, count = line.rpartition(" ")
-        names = [frame.rpartition(" (")[0] for frame in stack.split(";") if not frame.startswith("<")]
+        names = [frame.rpartition(" (")[0] for frame in stack.split(";")]
+        names = [name for name in names if not name.endswith(("comp>", "<genexpr>"))]
         if "repeat" in names:
             samples[names[-1]] += int(count)
     return [name for name, _ in samples.most_common()]

@@ -90,10 +90,13 @@ def hardware() -> dict[str, str]:
 
 
 class LoadMeter:
-    """Measures the share of this process's cores that others use, from when it is made."""
+    """Measures the share of this process's cores that others use, from when it is made.
+
+    All that `workers` start is ours too. This process's other children may be anything, and count as others.
+    """
 
     def __init__(self, workers: Iterable[int] = ()) -> None:
-        self._our_pids = {os.getpid(), *workers}
+        self._workers = set(workers) - {os.getpid()}
         self._foreign_at_start = self._foreign_seconds()
         self._start = time.perf_counter()
 
@@ -103,9 +106,14 @@ class LoadMeter:
         per_core = psutil.cpu_times(percpu=True)
         our_cores = [per_core[core] for core in cores() if core < len(per_core)]
         busy = sum(times.user + times.system + getattr(times, "nice", 0) for times in our_cores)
+        ours = [psutil.Process()]
         # A worker that has crashed is reported by its own error.
         with contextlib.suppress(psutil.NoSuchProcess):
-            busy -= sum(sum(psutil.Process(pid).cpu_times()[:4]) for pid in self._our_pids)
+            for worker in map(psutil.Process, self._workers):
+                ours += [worker, *worker.children(recursive=True)]
+        for process in ours:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                busy -= sum(process.cpu_times()[:4])
         return float(busy)
 
     def share(self) -> float:

@@ -6,6 +6,7 @@ too uneven for pairing to cancel, so such a batch is taken again.
 
 import collections
 import contextlib
+import os
 import statistics
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -61,12 +62,13 @@ class LoadFilter:
         if busy_cores <= HARMFUL_CORES:
             return set()
         totals = {name: merged(own) for name, own in turns.items()}
-        for name, total in totals.items():
-            if name not in self._in_children and children.mostly_waits(total):
-                self._in_children[name] = children.work(runners[name], name, total)
+        # Where one variant has children, those of the others must not pass for load either.
+        if not self._in_children and any(map(children.mostly_waits, totals.values())):
+            self._in_children = {name: children.work(runners[name], name, total) for name, total in totals.items()}
         delegated = {name: work for name, work in self._in_children.items() if work}
-        # The meter has taken a living child for a stranger.
-        busy_cores -= sum(work.lasting * self._calls[name] / self._earlier_seconds for name, work in delegated.items())
+        # The meter has taken this process's living children for strangers.
+        here = [name for name, runner in runners.items() if name in delegated and runner.pid() == os.getpid()]
+        busy_cores -= sum(delegated[name].lasting * self._calls[name] for name in here) / self._earlier_seconds
         if busy_cores <= HARMFUL_CORES:
             return set()
         free_cores = len(machine.cores()) * (1 + NOTABLE_SHARE) - busy_cores

@@ -1,14 +1,18 @@
 """Threaded variants on a busy machine, with a clock and a scheduler that the test controls."""
 
+import os
 import random
 import subprocess
 import sys
 import time
+import types
 from functools import partial
 
+import psutil
 import pytest
 
 from perfnb import Env, Variant, compare, machine
+from perfnb.envs import processes
 from perfnb.timing import clock, threads
 
 
@@ -98,3 +102,18 @@ def test_work_in_a_child_process_gets_no_verdict_under_load_but_a_sleep_does(mon
     }
     result = compare(variants, check=False, budget=0.3)
     assert "child processes" in result["child"].withheld and not result["asleep"].withheld
+
+
+def test_the_children_of_a_worker_are_no_load(monkeypatch):
+    spin = "import os, time; os.fork() and time.sleep(60); print(flush=True)\nwhile True: pass"
+    core = types.SimpleNamespace(user=0, system=0)
+    monkeypatch.setattr(psutil, "cpu_times", lambda percpu: [core] * os.cpu_count())
+    with processes.child([sys.executable, "-c", spin], stdout=subprocess.PIPE) as worker:
+        worker.stdout.readline()
+        (child,) = psutil.Process(worker.pid).children()
+        meter = machine.LoadMeter([worker.pid])
+        at_start = child.cpu_times().user
+        while (spent := child.cpu_times().user - at_start) < 0.3:
+            time.sleep(0.05)
+        core.user = spent / len(machine.cores())
+        assert meter.share() == 0
