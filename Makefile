@@ -27,7 +27,7 @@ help:
 	@echo "make lab       open the notebooks in JupyterLab"
 	@echo "make test      run the tests"
 	@echo "make lint      run ruff, mypy and import-linter"
-	@echo "make bench     check the timer's speed and error rates, then race other timers (55 minutes)   [PART=search]"
+	@echo "make bench     check the timer's speed and error rates, then race other tools (70 minutes)   [PART=search]"
 	@echo "make setup     only install"
 
 setup: $(READY)

@@ -1,6 +1,6 @@
 """perfnb beside other timers. Prints Markdown tables, and exits with 1 if a goal is missed.
 
-pyperf takes half a minute per question, so this runs for about 40 minutes. Name parts to run only those.
+pyperf takes half a minute per question, so this runs for about 45 minutes. Name parts to run only those.
 """
 
 import itertools
