@@ -15,6 +15,7 @@ import profilers
 import targets
 
 FOLDER = Path(__file__).parent / "regressions"
+KNOWN = tomllib.loads((FOLDER / "known.toml").read_text())
 
 
 class Score(NamedTuple):
@@ -56,9 +57,8 @@ def race(name: str, known: dict[str, Any]) -> dict[str, Score]:
 
 
 def checks(names: Sequence[str]) -> targets.Checks:
-    known = tomllib.loads((FOLDER / "known.toml").read_text())
     print("| Regression | Slower |", " | ".join(profilers.TOOLS), "|")
-    races = [race(name, known[name]) for name in names or known]
+    races = [race(name, KNOWN[name]) for name in names or KNOWN]
     firsts = collections.Counter(tool for scores in races for tool in scores if scores[tool].rank == 1)
     for tool in profilers.TOOLS:
         seconds = statistics.median(scores[tool].seconds for scores in races)

@@ -30,7 +30,10 @@ def repeat():
     for _ in range(int(calls)):
         case["run"](*arguments)
 
-cProfile.run("repeat()", *output) if output else repeat()
+if output:
+    cProfile.run("repeat()", *output)
+else:
+    repeat()
 """
 
 
@@ -85,10 +88,12 @@ def _own_seconds(command: list[str]) -> collections.Counter[tuple[str, str]]:
         subprocess.run([*command, file.name], check=True, stderr=subprocess.DEVNULL)
         functions = pstats.Stats(file.name).stats  # type: ignore[attr-defined]
     seconds: collections.Counter[tuple[str, str]] = collections.Counter()
-    for function, (_, _, own, _, callers) in functions.items():
-        by_caller = {caller: own_part for caller, (_, _, own_part, _) in callers.items()}
-        for (path, _, name), part in (by_caller if function[2].startswith("<") else {function: own}).items():
-            seconds[Path(path).name, name] += part
+    for (path, _, name), (_, _, own, _, callers) in functions.items():
+        if name.startswith("<"):  # A comprehension or a built-in.
+            for (caller_path, _, caller), (_, _, own_for_caller, _) in callers.items():
+                seconds[Path(caller_path).name, caller] += own_for_caller
+        else:
+            seconds[Path(path).name, name] += own
     return seconds
 
 

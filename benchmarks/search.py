@@ -6,13 +6,12 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from pathlib import Path
 
+import causes
 import history
 import targets
 
-REGRESSIONS = Path(__file__).parent / "regressions"
 FOR_COMMITS = "import mylib\n\ndef run():\n    return mylib.work()\n"
 FOR_RELEASES = """\
 import numpy as np
@@ -40,8 +39,8 @@ def checks() -> targets.Checks:
     after, seconds = bisect(FOR_RELEASES, "numpy", "1.26.0", "2.3.4")
     wrong = int(after != "2.3.0")
     yield "seconds to bisect NumPy 1.26.0 to 2.3.4", seconds, "<=", 20
-    for name, known in tomllib.loads((REGRESSIONS / "known.toml").read_text()).items():
-        after, seconds = bisect((REGRESSIONS / f"{name}.py").read_text(), known["package"], *known["range"])
+    for name, known in causes.KNOWN.items():
+        after, seconds = bisect((causes.FOLDER / f"{name}.py").read_text(), known["package"], *known["range"])
         wrong += after != known["new"]
         yield f"seconds to bisect {name}, naming {after}", seconds, "<=", 20
     for commits, limit in ((10, 20), (64, 30), (1000, 45)):

@@ -284,7 +284,10 @@ def test_a_long_loop_is_not_traced_to_its_end(monkeypatch):
             still_traced.append(sys._getframe().f_trace is not None)
         return len(still_traced)
 
-    monkeypatch.setattr(tracing, "LOOP", (loop := lambda: count()).__code__)
+    def loop():
+        count()
+
+    monkeypatch.setattr(tracing, "LOOP", loop.__code__)
     (traced,) = tracing.functions(loop)
     assert 0 < sum(still_traced) <= 10
     assert count.__code__.co_firstlineno + 3 in traced.lines

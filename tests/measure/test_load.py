@@ -104,11 +104,21 @@ def test_work_in_a_child_process_gets_no_verdict_under_load_but_a_sleep_does(mon
     assert "child processes" in result["child"].withheld and not result["asleep"].withheld
 
 
+RESTS_WHILE_ITS_CHILD_SPINS = """
+import os, time
+
+if os.fork():
+    time.sleep(60)
+print("started", flush=True)
+while True:
+    pass
+"""
+
+
 def test_the_children_of_a_worker_are_no_load(monkeypatch):
-    spin = "import os, time; os.fork() and time.sleep(60); print(flush=True)\nwhile True: pass"
     core = types.SimpleNamespace(user=0, system=0)
     monkeypatch.setattr(psutil, "cpu_times", lambda percpu: [core] * os.cpu_count())
-    with processes.child([sys.executable, "-c", spin], stdout=subprocess.PIPE) as worker:
+    with processes.child([sys.executable, "-c", RESTS_WHILE_ITS_CHILD_SPINS], stdout=subprocess.PIPE) as worker:
         worker.stdout.readline()
         (child,) = psutil.Process(worker.pid).children()
         meter = machine.LoadMeter([worker.pid])
